@@ -6,7 +6,7 @@ import moocore
 import numpy as np
 from pymoo.core.problem import Problem
 
-from emodm.arrays import Array, Indices
+from emodm.arrays import Array, Indices, unit_box
 
 ROUNDS, TRIALS = 120, 2500
 """300,000 evaluations in all, which take under a second."""
@@ -43,10 +43,8 @@ def searched_front(kind: type[Problem]) -> Array:
 def _thinned(F: Array) -> Indices:
     """Non-dominated rows: the best in each objective, and the lowest in each cell of a grid."""
     rows = np.flatnonzero(moocore.is_nondominated(F))
-    span, cells = np.ptp(F[rows], axis=0), CELLS[F.shape[1]]
-    Z = (F[rows] - F[rows].min(axis=0)) / np.where(span > 0, span, 1.0)
+    Z, cells = unit_box(F[rows]), CELLS[F.shape[1]]
     order = Z.sum(axis=1).argsort(kind="stable")
     cell = (Z[order] * cells).astype(int) @ (cells + 1) ** np.arange(F.shape[1])
-    return np.asarray(
-        rows[np.union1d(order[np.unique(cell, return_index=True)[1]], Z.argmin(axis=0))]
-    )
+    lowest = order[np.unique(cell, return_index=True)[1]]
+    return np.asarray(rows[np.union1d(lowest, Z.argmin(axis=0))])

@@ -3,7 +3,7 @@
 import moocore
 import numpy as np
 
-from emodm.arrays import Array, Indices, Mask
+from emodm.arrays import Array, Indices, Mask, unit_box
 
 SCORED_POINTS = 100
 """Every method is scored on at most this many points: the population size of both papers."""
@@ -27,8 +27,7 @@ def spread_rows(F: Array, n: int = SCORED_POINTS) -> Indices:
     """At most n rows, each as far as can be from those before it, in scaled objectives."""
     if len(F) <= n:
         return np.arange(len(F))
-    span = np.ptp(F, axis=0)
-    Z = (F - F.min(axis=0)) / np.where(span > 0, span, 1.0)
+    Z = unit_box(F)
     chosen, gap = [int(Z[:, 0].argmin())], np.full(len(F), np.inf)
     while len(chosen) < n:
         gap = np.minimum(gap, np.linalg.norm(Z - Z[chosen[-1]], axis=1))

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from emodm.arrays import Array, Indices
+from emodm.arrays import Array, Indices, unit_box
 from emodm.errors import EmodmError, unknown
 from emodm.numerals import readings
 from emodm.problems.file_schema import ProblemSpec
@@ -115,8 +115,7 @@ def knee(F: Array) -> tuple[int, str]:
 
     On a flat or hollow front that would be an end, so there it is the row with the least worst.
     """
-    span = np.ptp(F, axis=0)
-    Z = (F - F.min(axis=0)) / np.where(span > 0, span, 1.0)
+    Z = unit_box(F)
     total = Z.sum(axis=1)
     if total.min() < total[Z.argmin(axis=0)].min() - LEAST_BULGE:
         return int(total.argmin()), "the knee"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import moocore
 import numpy as np
 
-from emodm.arrays import Array, Mask
+from emodm.arrays import Array, Mask, unit_box
 from emodm.indicators import hypervolume
 from emodm.runs.fronts import front_rows, succeeded
 from emodm.runs.journal import Journal
@@ -127,9 +127,8 @@ def _volumes(fronts: list[Array]) -> list[float]:
     if not sum(map(len, fronts)):
         return [0.0] * len(fronts)
     points = np.vstack(fronts)
-    best, span = points.min(axis=0), np.ptp(points, axis=0)
-    span = np.where(span > 0, span, 1.0) * REFERENCE
-    return [hypervolume((front - best) / span, np.ones_like(best)) for front in fronts]
+    corner = np.ones(points.shape[1])
+    return [hypervolume(unit_box(front, points) / REFERENCE, corner) for front in fronts]
 
 
 def _recent_gain(F: Array, G: Array, batch: np.ndarray) -> tuple[bool | None, str]:
