@@ -74,6 +74,7 @@ experiments:
       - {name: paper, prompts: *long, settings: {xi: 1}, label: paper/xi=1}
       - {name: paper, prompts: *long, settings: {xi: T/10}, label: paper/xi=T/10}
       - {name: paper, prompts: *long, settings: {xi: T}, label: paper/xi=T}
+      - guided
       - random
       - diagonal
 
