@@ -1,5 +1,6 @@
 """Writing files and folders so that a half-written one never looks finished."""
 
+import errno
 import os
 import shutil
 import tempfile
@@ -12,6 +13,8 @@ from pathlib import Path
 def atomic(path: str | Path) -> Iterator[Path]:
     """Yield a temporary path, and move the file or folder written there to `path` on success."""
     path = Path(path)
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise FileExistsError(errno.EEXIST, "Is a device or a pipe; name a file", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = Path(tempfile.mkdtemp(prefix=f".{path.name}.", suffix=".partial", dir=path.parent))
     try:
@@ -19,7 +22,9 @@ def atomic(path: str | Path) -> Iterator[Path]:
         yield draft
         for written in [*draft.rglob("*"), draft]:
             sync(written)
-        if draft.is_dir() and path.is_dir():
+        if path.is_dir():
+            if not draft.is_dir():
+                raise IsADirectoryError(errno.EISDIR, "Is a folder; name a file", str(path))
             path.rename(scratch / f"{path.name}.replaced")
         draft.replace(path)
         sync(path.parent)

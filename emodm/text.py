@@ -11,6 +11,9 @@ from emodm.errors import EmodmError
 ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 """What editors and spreadsheets save."""
 
+_ANY_MESS = 10
+"""charset-normalizer would reject as noise a text that is mostly digits and punctuation."""
+
 
 def require_file(path: str | Path, megabytes: int) -> Path:
     """Refuse a file that is absent or past a limit on size, before any of it is read."""
@@ -23,8 +26,9 @@ def require_file(path: str | Path, megabytes: int) -> Path:
 
 
 def read_text(path: str | Path, megabytes: int) -> str:
+    """A file's text, in whichever of `ENCODINGS` fits it."""
     content = require_file(path, megabytes).read_bytes()
-    text = from_bytes(content, cp_isolation=ENCODINGS, threshold=10).best()
+    text = from_bytes(content, cp_isolation=ENCODINGS, threshold=_ANY_MESS).best()
     if text is None:
         raise EmodmError(f"{path}: not a text file; save it as UTF-8")
     return str(text)

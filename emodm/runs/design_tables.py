@@ -11,7 +11,7 @@ from emodm.errors import EmodmError, unknown
 from emodm.numerals import readings
 from emodm.problems.codec import Codec, Variable
 from emodm.problems.file_schema import ID
-from emodm.tables import cell_grid, numbers
+from emodm.tables import cell_grid, numbers, source_of
 from emodm.text import name_key
 
 
@@ -76,15 +76,12 @@ def require_columns(table: pd.DataFrame, columns: Iterable[str]) -> None:
 def require_units(table: pd.DataFrame, units: Mapping[str, str]) -> None:
     """Refuse a column whose header gives another unit than the problem file does."""
     for column, unit in table.attrs.get("units", {}).items():
-        if (
-            column in units
-            and unit.replace(" ", "").lower() != units[column].replace(" ", "").lower()
-        ):
+        if column in units and _unit_key(unit) != _unit_key(units[column]):
             raise EmodmError(
                 f"{source_of(table)}: {column} is in {unit}, but the problem file says "
                 f"{units[column]}; convert the column, or mend its header"
             )
 
 
-def source_of(table: pd.DataFrame) -> str:
-    return str(table.attrs.get("source", "the table"))
+def _unit_key(unit: str) -> str:
+    return unit.replace(" ", "").lower()

@@ -15,16 +15,10 @@ import pandas as pd
 from emodm.errors import EmodmError, unknown
 from emodm.problems.codec import Codec, Variable
 from emodm.problems.file_schema import ProblemSpec, read_problem
-from emodm.runs.design_tables import (
-    choice_index,
-    require_columns,
-    require_units,
-    source_of,
-    table_values,
-)
+from emodm.runs.design_tables import choice_index, require_columns, require_units, table_values
 from emodm.runs.imports_tools import optuna_table, pymoo_table
 from emodm.runs.run import Run
-from emodm.tables import cell_grid, numbers, read_table
+from emodm.tables import cell_grid, numbers, read_table, source_of
 from emodm.text import name_key
 
 logger = logging.getLogger(__name__)

@@ -12,11 +12,11 @@ from emodm.errors import EmodmError
 from emodm.problems.codec import Codec
 from emodm.problems.file_schema import ID, ProblemSpec
 from emodm.problems.simulator_worker import Result, judge
-from emodm.runs.design_tables import require_columns, require_units, source_of, table_values
+from emodm.runs.design_tables import require_columns, require_units, table_values
 from emodm.runs.journal import Journal
 from emodm.study.edits import compare
 from emodm.study.wording import counted, id_ranges, listed
-from emodm.tables import numbers, read_table
+from emodm.tables import numbers, read_table, source_of
 
 SAME_RESULT = 1e-9
 """A result that comes back through a spreadsheet may differ by this share, and is no correction."""

@@ -1,9 +1,8 @@
-"""The one reader and writer of users' CSV and XLSX files."""
+"""Finding the table in a CSV file or workbook, however it was saved or typed."""
 
 import csv
 import io
 import re
-import sys
 import unicodedata
 import zipfile
 from collections import Counter
@@ -14,11 +13,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from emodm.errors import EmodmError
-from emodm.files import atomic
 from emodm.numerals import means_no_value, readings, to_numbers
+from emodm.tables.cells import cell_grid, unguarded
 from emodm.text import name_key, read_text, require_file
 
 Row = tuple[int, Sequence[Any]]
@@ -29,13 +27,11 @@ MAX_MEGABYTES = 300
 
 MAX_UNPACKED_MEGABYTES = 1000
 MAX_CELLS = 30_000_000
-XLSX_COLUMNS = 16_384
 HEADER_ROWS = 50
 """The header is looked for this far down, below titles and notes."""
 
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
 _UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]")
-_FORMULA = re.compile(r"[=+\-@\t\r]")
 _TOTALS = {"total", "totals", "grand_total", "sum", "average"}
 
 
@@ -69,45 +65,15 @@ def numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
         return part.astype(float)
 
     def place(row: int, column: int) -> str:
-        return f"{table.attrs.get('source', 'the table')}: row {part.index[row]}, {columns[column]}"
+        return f"{source_of(table)}: row {part.index[row]}, {columns[column]}"
 
     values = to_numbers(cell_grid(part), place)
     return pd.DataFrame(values, index=part.index, columns=part.columns)
 
 
-def cell_grid(part: pd.DataFrame | pd.Series) -> NDArray[np.object_]:
-    """The cells as an array, with "" for each of pandas' missing values."""
-    cells = part.to_numpy(dtype=object, copy=True)
-    cells[pd.isna(cells)] = ""
-    return cells
-
-
-def write_table(frame: pd.DataFrame, path: str | Path | None) -> None:
-    """Write XLSX or CSV by the file's ending, or CSV to standard output if `path` is None.
-
-    A named index becomes the first column. Text is never left to be taken for a formula.
-    """
-    if frame.index.name is not None:
-        frame = frame.copy().reset_index()
-    if path is None:
-        _write_csv(frame, sys.stdout)
-        return
-    require_writable(path, frame.shape[1])
-    with atomic(path) as draft:
-        if draft.suffix.lower() == ".xlsx":
-            _write_xlsx(frame, draft)
-        else:
-            with draft.open("w", encoding="utf-8", newline="") as stream:
-                _write_csv(frame, stream, "\t" if draft.suffix.lower() == ".tsv" else ",")
-
-
-def require_writable(path: str | Path, width: int) -> None:
-    """Refuse a file type that cannot be written, or cannot hold `width` columns."""
-    suffix = Path(path).suffix.lower()
-    if suffix in _WORKBOOKS - {".xlsx"} or Path(path).is_dir():
-        raise EmodmError(f"{path}: tables are written to .csv or .xlsx files")
-    if suffix == ".xlsx" and width > XLSX_COLUMNS:
-        raise EmodmError(f"{path}: a sheet holds at most {XLSX_COLUMNS} columns; use .csv")
+def source_of(table: pd.DataFrame) -> str:
+    """What an error should call the table."""
+    return str(table.attrs.get("source", "the table"))
 
 
 class _Names:
@@ -118,7 +84,7 @@ class _Names:
 
     def read(self, cell: object) -> tuple[str, str]:
         """The name in a header cell, and its unit."""
-        text = _unguarded(str(cell).strip())
+        text = unguarded(str(cell).strip())
         if name := self._known.get(name_key(text).removeprefix("#").lstrip("_")):
             return name, ""
         if parts := _UNIT.fullmatch(unicodedata.normalize("NFKC", text)):
@@ -161,10 +127,7 @@ def _sheets(path: str | Path) -> Iterator[tuple[str, Iterator[Row]]]:
             if sum(part.file_size for part in archive.infolist()) > MAX_UNPACKED_MEGABYTES * 1e6:
                 raise EmodmError(f"{path}: unpacks past the limit of {MAX_UNPACKED_MEGABYTES} MB")
     try:
-        with (
-            Path(path).open("rb") as stream,
-            CalamineWorkbook.from_filelike(stream) as book,
-        ):
+        with Path(path).open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
             for name in book.sheet_names:
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 yield name, _filled(sheet.to_python(skip_empty_area=False))
@@ -201,7 +164,7 @@ def _frame(header: Sequence[Any], rows: list[Row], names: _Names, source: str) -
                 "and use decimal points if commas part the cells"
             )
         cells = cells[: len(header)]
-        grid[i, : len(cells)] = [_unguarded(c.strip()) if isinstance(c, str) else c for c in cells]
+        grid[i, : len(cells)] = [unguarded(c.strip()) if isinstance(c, str) else c for c in cells]
     index = pd.Index([number for number, _ in rows], name="row")
     frame = pd.DataFrame(grid[:, kept], index, [titles[i] for i in kept], dtype=object)
     frame.attrs = {"source": source, "units": {titles[i]: units[i] for i in kept if units[i]}}
@@ -220,41 +183,3 @@ def _holds_units(first: Sequence[Any], second: Sequence[Any]) -> bool:
         return True
     pairs = zip(first, second, strict=False)
     return any(not readings(a) and readings(b) and not means_no_value(b) for a, b in pairs)
-
-
-def _guarded(cell: Any) -> Any:
-    risky = isinstance(cell, str) and _FORMULA.match(cell) and not readings(cell)
-    return f"'{cell}" if risky else cell
-
-
-def _unguarded(cell: str) -> str:
-    return cell[1:] if cell[:1] == "'" and _FORMULA.match(cell, 1) else cell
-
-
-def _rows(frame: pd.DataFrame) -> list[list[Any]]:
-    return [list(frame.columns), *cell_grid(frame).tolist()]
-
-
-def _write_csv(frame: pd.DataFrame, stream: Any, separator: str = ",") -> None:
-    writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    writer.writerows([c if type(c) is float else _guarded(c) for c in row] for row in _rows(frame))
-
-
-def _write_xlsx(frame: pd.DataFrame, path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-
-    book = Workbook(write_only=True)
-    sheet = book.create_sheet()
-    sheet.freeze_panes = "B2"
-
-    def as_text(value: str) -> Any:
-        if not value:
-            return None
-        cell = WriteOnlyCell(sheet, value)
-        cell.data_type = "s"
-        return cell
-
-    for row in _rows(frame):
-        sheet.append([as_text(cell) if isinstance(cell, str) else cell for cell in row])
-    book.save(path)
