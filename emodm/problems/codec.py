@@ -144,6 +144,9 @@ class Codec:
     def fixed(self) -> Mask:
         return np.equal(self.lower, self.upper)
 
+    def variable_at(self, column: int) -> Variable:
+        return next(v for v in self.variables if column < self.slices[v.name].stop)
+
     def encode(self, X: Array) -> Array:
         """Map designs to the unit cube. Values beyond the bounds land beyond the cube."""
         start, length = self._interval

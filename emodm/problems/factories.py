@@ -37,10 +37,7 @@ def factory_source(spec: str) -> Path:
     except (ImportError, ValueError):
         found = None
     if found is None or found.origin is None:
-        hint = (
-            "leave out the .py"
-            if module_name.endswith(".py")
-            else f"install it or put it in {folder}"
-        )
+        is_file_name = module_name.endswith(".py")
+        hint = "leave out the .py" if is_file_name else f"install it or put it in {folder}"
         raise EmodmError(f"{spec}: there is no module {module_name!r}; {hint}")
     return Path(found.origin)

@@ -11,7 +11,7 @@ import numpy as np
 from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
-from emodm.errors import EmodmError
+from emodm.errors import EmodmError, require_whole
 from emodm.problems.file_schema import read_problem
 from emodm.problems.simulator import HOPELESS_FAILURES, Simulator
 
@@ -25,7 +25,8 @@ class FileProblem(Problem):
     """
 
     def __init__(self, path: str | Path, jobs: int = 1) -> None:
-        self.path, self.jobs, self.spec = Path(path).absolute(), jobs, read_problem(path)
+        self.path, self.spec = Path(path).absolute(), read_problem(path)
+        self.jobs = require_whole("jobs", jobs, 1)
         self.codec, self.conditions = self.spec.codec, self.spec.conditions
         self._calls, self._worked, self._verdict = 0, False, ""
         super().__init__(

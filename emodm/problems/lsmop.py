@@ -100,6 +100,5 @@ class LSMOP(Problem):
         n = shapes.front_size(self.n_obj)
         if self.number == 9:
             return shapes.disconnected_front(n, self.n_obj)
-        return (shapes.simplex_lattice if self.number <= 4 else shapes.spherical_front)(
-            n, self.n_obj
-        )
+        shape = shapes.simplex_lattice if self.number <= 4 else shapes.spherical_front
+        return shape(n, self.n_obj)

@@ -5,21 +5,20 @@ from __future__ import annotations
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import signature
-from numbers import Integral
 from typing import TYPE_CHECKING
 
-from emodm.errors import EmodmError, unknown
+from emodm.errors import EmodmError, require_whole, unknown
 from emodm.problems.factories import load_factory
 
 if TYPE_CHECKING:
     from pymoo.core.problem import Problem
 
-LIMITS = {
+LIMITS: dict[str, tuple[int, int | None]] = {
     "n_var": (1, 100_000),
     "n_obj": (2, 15),
     "k": (1, 100_000),
-    "instance": (0, 2**63),
-    "twin_seed": (0, 2**63),
+    "instance": (0, None),
+    "twin_seed": (0, None),
 }
 
 
@@ -34,6 +33,7 @@ class _Entry:
 
 
 _SIZES, _FAMILY = ("n_var", "n_obj"), ("n_var", "instance")
+_SMOOTH, _AWKWARD = ("beam", "servo", "battery", "portfolio"), ("milling", "dispatch")
 _RE = ("re21", "re22", "re23", "re24", "re31", "re32", "re33", "re34", "re37", "re41")
 _ENTRIES = {
     **{f"zdt{i}": _Entry("classic", f"ZDT{i}", ("n_var",)) for i in range(1, 7)},
@@ -41,11 +41,8 @@ _ENTRIES = {
     **{f"wfg{i}": _Entry("wfg", f"WFG{i}", (*_SIZES, "k")) for i in range(1, 10)},
     **{f"lsmop{i}": _Entry("lsmop", "LSMOP", _SIZES, (i,)) for i in range(1, 10)},
     "kursawe": _Entry("classic", "Kursawe"),
-    **{
-        name: _Entry("families.smooth", name.title(), _FAMILY)
-        for name in ("beam", "servo", "battery", "portfolio")
-    },
-    **{name: _Entry("families.awkward", name.title(), _FAMILY) for name in ("milling", "dispatch")},
+    **{name: _Entry("families.smooth", name.title(), _FAMILY) for name in _SMOOTH},
+    **{name: _Entry("families.awkward", name.title(), _FAMILY) for name in _AWKWARD},
     **{name: _Entry("real_world", name.upper()) for name in (*_RE, "cre21", "cre22", "cre31")},
 }
 
@@ -70,12 +67,18 @@ def get_problem(
     "mirrored" or "scrambled"; `twin_seed` picks the scramble.
     """
     given = {"n_var": n_var, "n_obj": n_obj, "k": k, "instance": instance, "twin_seed": twin_seed}
-    options = {key: _whole(name, key, value) for key, value in given.items() if value is not None}
+    options = {
+        key: require_whole(f"{name}: {key}", value, *LIMITS[key])
+        for key, value in given.items()
+        if value is not None
+    }
     seed = options.pop("twin_seed", 0)
     if seed and twin != "scrambled":
         raise EmodmError(f"{name}: twin_seed needs twin='scrambled'")
     if ":" in str(name):
         problem = _from_factory(name, {**options, **others})
+    elif str(name).endswith((".yaml", ".yml")):
+        raise EmodmError(f"{name}: a problem file is read by `emodm.load_problem`")
     elif others:
         raise EmodmError(f"{name}: {unknown('option', next(iter(others)), [*LIMITS, 'twin'])}")
     else:
@@ -85,18 +88,6 @@ def get_problem(
     from emodm.problems.twins import Twin
 
     return Twin(problem, twin, seed)
-
-
-def _whole(name: str, key: str, value: object) -> int:
-    least, most = LIMITS[key]
-    if (
-        isinstance(value, bool)
-        or not isinstance(value, Integral)
-        or not least <= int(value) <= most
-    ):
-        limits = f"from {least} to {most:,}" if least else "of at least 0"
-        raise EmodmError(f"{name}: {key} must be a whole number {limits}, not {value!r}")
-    return int(value)
 
 
 def _built_in(name: str, options: dict[str, int]) -> Problem:
@@ -125,9 +116,8 @@ def _from_factory(spec: str, options: dict[str, object]) -> Problem:
     try:
         signature(factory).bind(**options)
     except TypeError as error:
-        raise EmodmError(
-            f"{spec} cannot be called with {options or 'no options'}: {error}"
-        ) from None
+        given = options or "no options"
+        raise EmodmError(f"{spec} cannot be called with {given}: {error}") from None
     if not isinstance(problem := factory(**options), Problem):
         raise EmodmError(f"{spec} must return a pymoo Problem, not {type(problem).__name__}")
     return problem

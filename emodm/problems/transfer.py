@@ -15,11 +15,8 @@ def resample(values: Array, width: int, *, nearest: bool = False) -> Array:
     if nearest:
         return values[:, np.rint(position).astype(int)]
     left = position.astype(int)
-    share = position - left
-    blended: Array = (
-        values[:, left] * (1 - share) + values[:, np.minimum(left + 1, have - 1)] * share
-    )
-    return blended
+    right, share = np.minimum(left + 1, have - 1), position - left
+    return np.asarray(values[:, left] * (1 - share) + values[:, right] * share)
 
 
 def transfer(X: Array, source: Codec, target: Codec) -> Array:

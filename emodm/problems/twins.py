@@ -7,6 +7,7 @@ from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
 from emodm.errors import EmodmError, unknown
+from emodm.problems.attributes import conditions_of, name_of
 from emodm.problems.codec import Codec
 
 TWINS = ("mirrored", "scrambled")
@@ -26,16 +27,9 @@ class Twin(Problem):
         if kind not in TWINS:
             raise EmodmError(unknown("twin", kind, TWINS))
         self.problem, self.kind, self.codec = problem, kind, Codec.of(problem)
-        self.conditions = getattr(problem, "conditions", {})
-        d = problem.n_var
-        super().__init__(
-            d,
-            problem.n_obj,
-            problem.n_ieq_constr,
-            xl=problem.xl,
-            xu=problem.xu,
-            vtype=problem.vtype,
-        )
+        self.conditions = conditions_of(problem)
+        d, m, c = problem.n_var, problem.n_obj, problem.n_ieq_constr
+        super().__init__(d, m, c, xl=problem.xl, xu=problem.xu, vtype=problem.vtype)
         rng, self._order = np.random.default_rng(seed), np.arange(d)
         movable = ~(self.codec.discrete | self.codec.fixed)
         self._power = np.where(movable, np.exp(rng.uniform(-WARP, WARP, d)), 1.0)
@@ -43,7 +37,7 @@ class Twin(Problem):
         self._order[movable] = rng.permutation(self._order[movable])
 
     def name(self) -> str:
-        return f"{self.problem.name()}-{self.kind}"
+        return f"{name_of(self.problem)}-{self.kind}"
 
     def original(self, X: Array) -> Array:
         """The designs of the original problem that these stand for."""

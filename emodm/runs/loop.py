@@ -5,14 +5,13 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from numbers import Integral
 from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 from tqdm.auto import tqdm
 
 from emodm.arrays import Array
-from emodm.errors import EmodmError
+from emodm.errors import require_whole
 from emodm.problems.codec import Codec
 from emodm.runs.fronts import front_rows, scored_rows, succeeded
 from emodm.runs.run import Checkpoint, Run
@@ -108,8 +107,7 @@ def checkpoint_due(batch: Batch, budget: int) -> bool:
 
 
 def require_count(name: str, value: object) -> None:
-    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 1:
-        raise EmodmError(f"{name} must be a whole number of at least 1, not {value!r}")
+    require_whole(name, value, 1)
 
 
 class _Evaluator:

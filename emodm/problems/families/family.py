@@ -28,9 +28,8 @@ class Family(Problem):
 
     def __init__(self, n_var: int = 30, instance: int = 0) -> None:
         lower, upper = self.limits
-        super().__init__(
-            n_var, len(self.objectives), len(self.constraints), xl=lower, xu=upper, vtype=float
-        )
+        m, c = len(self.objectives), len(self.constraints)
+        super().__init__(n_var, m, c, xl=lower, xu=upper, vtype=float)
         self.instance = instance
         self._draw(np.random.default_rng([1, instance]), (np.arange(n_var) + 0.5) / n_var)
 
