@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,6 +57,13 @@ def readings(cell: object) -> dict[str, float]:
     return found
 
 
+def typed_number(text: str) -> float | None:
+    """A number that stands alone, or None if it is not finite or, like `1,234`, is ambiguous."""
+    found = readings(text)
+    number = found.get(".", found.get(",", np.nan))
+    return number if np.isfinite(number) and not ("," in text and len(found) > 1) else None
+
+
 def to_numbers(cells: NDArray[np.object_], place: Callable[[int, int], str]) -> Array:
     """Convert a grid of cells. `place(row, column)` says where one is, for an error.
 
@@ -93,7 +99,7 @@ def to_numbers(cells: NDArray[np.object_], place: Callable[[int, int], str]) -> 
     return values
 
 
-def _settle(found: dict[str, float], marks: set[Any], place: str) -> float:
+def _settle(found: dict[str, float], marks: set[str], place: str) -> float:
     if len(marks) == 1:
         return found[next(iter(marks))]
     small, large = sorted(found.values(), key=abs)

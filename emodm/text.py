@@ -12,7 +12,7 @@ ENCODINGS = ["ascii", "utf_8", "utf_16", "cp1252"]
 """What editors and spreadsheets save."""
 
 _ANY_MESS = 10
-"""charset-normalizer would reject as noise a text that is mostly digits and punctuation."""
+"""charset-normalizer's limit on odd-looking text, set out of reach: a table is not prose."""
 
 
 def require_file(path: str | Path, megabytes: int) -> Path:

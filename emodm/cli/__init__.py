@@ -2,11 +2,14 @@
 
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
+import emodm
 from emodm.cli.deciding import front, pick, report, status
 from emodm.cli.learning import import_, train
+from emodm.cli.options import TAKE_EXTRA_ARGUMENTS
 from emodm.cli.pipeline import PASS_OTHER_FLAGS, init, pipeline
 from emodm.cli.rank import rank
 from emodm.cli.running import ask, check, solve, tell
@@ -19,15 +22,30 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (check, solve, ask, tell, status, front, pick, report, train, rank):
+app.command()(check)
+app.command(context_settings=TAKE_EXTRA_ARGUMENTS)(solve)
+app.command(context_settings=TAKE_EXTRA_ARGUMENTS)(ask)
+for command in (tell, status, front, pick, report):
     app.command()(command)
 app.command("import")(import_)
+app.command()(train)
+app.command()(rank)
 app.command(context_settings=PASS_OTHER_FLAGS)(pipeline)
 app.command()(init)
 
 
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"emodm {emodm.__version__}")
+        raise typer.Exit
+
+
 @app.callback()
-def _options() -> None:
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, help="Print the version and exit.")
+    ] = False,
+) -> None:
     logging.basicConfig(format="%(message)s")
     logging.getLogger("emodm").setLevel(logging.INFO)
 

@@ -1,14 +1,18 @@
 """The commands that read a study: status, front, pick and report."""
 
 import json
+import sys
 from pathlib import Path
 from typing import Annotated
 
 from typer import Option
 
-from emodm.cli.running import Folder, assignments
+from emodm.cli.options import Folder, assignments
 from emodm.errors import EmodmError
 from emodm.files import atomic
+from emodm.study.wording import counted
+
+SHOWN_CELLS = 8
 
 Weights = Annotated[str | None, Option(help="Weigh the objectives, as mass=2,stiffness=1.")]
 
@@ -29,7 +33,13 @@ def front(
     from emodm.study.study import Study
     from emodm.tables import write_table
 
-    write_table(Study(study).evaluations() if every else Study(study).front(), output)
+    opened = Study(study)
+    write_table(table := opened.evaluations() if every else opened.front(), output)
+    if output:
+        print(f"Wrote {counted(len(table), 'design')} to {output}.")
+    if table.empty:
+        lacking = "a result" if every else "succeeded and met every constraint"
+        print(f"No design has {lacking} yet.", file=sys.stderr)
 
 
 def pick(
@@ -46,6 +56,8 @@ def pick(
     """Choose one design: the knee of the front, unless a goal or weights are given."""
     from emodm.study.study import Study
 
+    if output and output.suffix.lower() in {".csv", ".tsv", ".xlsx", ".yaml", ".yml"}:
+        raise EmodmError(f"{output}: the design is written as JSON; name a .json file")
     opened = Study(study)
     chosen = opened.pick(
         minimize=minimize,
@@ -94,5 +106,5 @@ def _weights(option: str, text: str | None) -> dict[str, float] | list[float] | 
 def _brief(value: object) -> str:
     if not isinstance(value, list):
         return f"{value:.6g}" if isinstance(value, float) else str(value)
-    rest = f", ... ({len(value)} values)" if len(value) > 8 else ""
-    return f"[{', '.join(map(_brief, value[:8]))}{rest}]"
+    rest = f", ... ({len(value)} values)" if len(value) > SHOWN_CELLS else ""
+    return f"[{', '.join(map(_brief, value[:SHOWN_CELLS]))}{rest}]"

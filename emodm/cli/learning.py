@@ -1,12 +1,12 @@
 """The commands that make history and learn from it: import and train."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from emodm.cli.running import Device, assignments
+from emodm.cli.options import Device, assignments
+from emodm.study.wording import counted
 
 OPTUNA_SUFFIXES = {".db", ".sqlite", ".sqlite3"}
 
@@ -22,12 +22,9 @@ def import_(
 ) -> None:
     """Store evaluations that were made elsewhere, as history."""
     from emodm.runs.imports import import_run
-    from emodm.runs.imports_tools import open_optuna
+    from emodm.runs.other_optimisers import open_optuna
 
-    conditions: dict[str, float | str] = dict(assignments("--condition", condition or []))
-    for name, text in conditions.items():
-        with suppress(ValueError):
-            conditions[name] = float(text)
+    conditions = assignments("--condition", condition or [])
     found = open_optuna(source, study) if source.suffix.lower() in OPTUNA_SUFFIXES else source
     run = import_run(found, problem, into, conditions=conditions)
     print(
@@ -52,4 +49,5 @@ def train(
 
     model = training.train([run for _, run in found], seed=seed, device=device)
     model.save(output)
-    print(f"Wrote {output}, from {model.training_evaluations} evaluations in {len(found)} runs.")
+    taught = f"{model.training_evaluations} evaluations in {counted(len(found), 'run')}"
+    print(f"Wrote {output}, from {taught}. Use it with --model.")

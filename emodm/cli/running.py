@@ -5,20 +5,25 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
 
+from emodm.cli.options import (
+    Device,
+    Evaluations,
+    Folder,
+    History,
+    Model,
+    Problem,
+    assignments,
+    refuse_extra_arguments,
+)
 from emodm.errors import EmodmError
+from emodm.study.wording import counted, id_ranges
 
-Folder = Annotated[Path, Argument(help="The study's folder.")]
-Problem = Annotated[Path, Argument(help="The problem file.")]
-History = Annotated[
-    list[str] | None, Option(help="Earlier studies and runs: a path or a quoted pattern.")
-]
-Model = Annotated[Path | None, Option(help="A model from `emodm train`, in place of --history.")]
-Evaluations = Annotated[int | None, Option(min=1, help="Set or extend the whole budget.")]
-Device = Annotated[str, Option(help="auto, cpu or cuda.")]
+if TYPE_CHECKING:
+    from emodm.problems.file_schema import ProblemSpec
 
 
 def check(problem: Problem) -> None:
@@ -27,7 +32,6 @@ def check(problem: Problem) -> None:
 
     from emodm.problems.file_schema import read_problem
     from emodm.problems.simulator import Simulator
-    from emodm.study.wording import counted
 
     spec = read_problem(problem)
     sizes = [spec.codec.n_var, spec.codec.n_obj, len(spec.constraints)]
@@ -47,6 +51,7 @@ def check(problem: Problem) -> None:
 
 
 def solve(
+    context: Context,
     problem: Problem,
     study: Folder,
     history: History = None,
@@ -70,6 +75,8 @@ def solve(
     from emodm.problems.simulator import simulator_command
     from emodm.study.study import Study
 
+    refuse_extra_arguments(context)
+    options = assignments("--sbatch", sbatch or []) if slurm or sbatch else None
     simulator_command(read_problem(problem), problem)  # Refuse before any folder is made.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     opened = Study(
@@ -81,12 +88,17 @@ def solve(
         same_simulator=same_simulator,
         device=device,
     )
-    options = assignments("--sbatch", sbatch or []) if slurm or sbatch else None
-    opened.solve(jobs, slurm=options, retry_failed=retry_failed)
+    try:
+        opened.solve(jobs, slurm=options, retry_failed=retry_failed)
+    except KeyboardInterrupt:
+        stored = counted(len(opened.journal().results), "result")
+        print(f"Stopped, with {stored} stored. The same command resumes.", file=sys.stderr)
+        raise
     print(opened.status())
 
 
 def ask(
+    context: Context,
     study: Folder,
     problem: Annotated[Path | None, Option(help="The problem file, the first time.")] = None,
     n: Annotated[int | None, Option("-n", min=1, help="How many. Default: a batch.")] = None,
@@ -104,9 +116,9 @@ def ask(
     """Write designs to evaluate, with empty columns for their results."""
     from emodm.study.study import Study
     from emodm.study.telling import require_told
-    from emodm.study.wording import counted, id_ranges
     from emodm.tables import require_writable, write_table
 
+    refuse_extra_arguments(context)
     opened = Study(
         study, problem, history=history, model=model, evaluations=evaluations, device=device
     )
@@ -128,6 +140,8 @@ def ask(
     write_table(designs.reindex(columns=[*designs, *journal.spec.outputs]), output)
     written = f"{counted(len(designs), 'design')} ({id_ranges(designs.index)})"
     print(f"Wrote {written} to {output or 'standard output'}.{note}", file=sys.stderr)
+    if output:
+        print(_filling_in(journal.spec), file=sys.stderr)
 
 
 def tell(
@@ -144,10 +158,8 @@ def tell(
     print(Study(study).tell(results, all_edited=all_edited))
 
 
-def assignments(option: str, items: list[str]) -> dict[str, str]:
-    """Read `name=value` items."""
-    pairs = [item.partition("=") for item in items]
-    for name, equals, _ in pairs:
-        if not equals:
-            raise EmodmError(f"{option}: write name=value, not {name!r}")
-    return {name.strip().lstrip("-"): value.strip() for name, _, value in pairs}
+def _filling_in(spec: "ProblemSpec") -> str:
+    """The units and conditions, which the table itself does not show."""
+    outputs = ", ".join(map(spec.label, spec.outputs))
+    conditions = ", ".join(f"{name} = {value}" for name, value in spec.conditions.items())
+    return f"Fill in {outputs}, at {conditions}." if conditions else f"Fill in {outputs}."

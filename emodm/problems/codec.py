@@ -38,6 +38,9 @@ class Variable:
     def columns(self) -> list[str]:
         return [self.name] if self.size is None else [f"{self.name}_{i}" for i in range(self.size)]
 
+    def shown(self, value: float) -> str:
+        return self.choices[int(value)] if self.choices else f"{value:g}"
+
 
 @dataclass(frozen=True)
 class Objective:

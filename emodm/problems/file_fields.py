@@ -12,6 +12,7 @@ from pydantic import (
     ConfigDict,
     Field,
     FiniteFloat,
+    ValidationInfo,
     field_validator,
     model_validator,
 )
@@ -25,8 +26,12 @@ MAX_EVALUATIONS = 1_000_000
 PLACEHOLDERS = ("input", "output", "folder", "id", "home")
 
 _SHELL_WORDS = {"|", "||", "&&", ";", "&", ">", ">>", "<", "2>", "2>&1"}
-_SECONDS = {"s": 1, "sec": 1, "second": 1, "m": 60, "min": 60, "minute": 60}
-_SECONDS |= {"": 1, "h": 3600, "hr": 3600, "hour": 3600, "d": 86_400, "day": 86_400}
+_SECONDS = {
+    **dict.fromkeys(("", "s", "sec", "second"), 1),
+    **dict.fromkeys(("m", "min", "minute"), 60),
+    **dict.fromkeys(("h", "hr", "hour"), 3600),
+    **dict.fromkeys(("d", "day"), 86_400),
+}
 
 
 def _keyword(value: Any) -> Any:
@@ -39,6 +44,12 @@ def _keyword(value: Any) -> Any:
 def _pair(value: Any) -> Any:
     if value is not None and not (isinstance(value, list | tuple) and len(value) == 2):
         raise ValueError(f"write two bounds, as [lower, upper]; found {value!r:.60}")
+    return value
+
+
+def _label(value: Any) -> Any:
+    if not (math.isfinite(value) if isinstance(value, float) else isinstance(value, str | int)):
+        raise ValueError(f"write one finite number or word; found {value!r:.60}")
     return value
 
 
@@ -59,7 +70,8 @@ def _in_order(bounds: tuple[float, float]) -> None:
 
 Bounds = Annotated[tuple[float, float] | None, BeforeValidator(_pair)]
 Keyword = BeforeValidator(_keyword)
-Label = bool | int | FiniteFloat | str
+Label = Annotated[bool | int | float | str, BeforeValidator(_label)]
+"""A choice, or the value of a condition."""
 
 
 class Entry(BaseModel):
@@ -76,7 +88,7 @@ class VariableSpec(Entry):
 
     @field_validator("range")
     @classmethod
-    def _check_range(cls, bounds: tuple[float, float] | None, known: Any) -> Any:
+    def _check_range(cls, bounds: tuple[float, float] | None, known: ValidationInfo) -> Any:
         if bounds is None:
             return None
         if not math.isfinite(bounds[1] - bounds[0]):
@@ -178,6 +190,8 @@ class SimulatorSpec(Entry):
     def _check_python(cls, function: str | None) -> Any:
         if function is not None and not re.fullmatch(r"[\w.]+:[\w.]+", function):
             raise ValueError(f"write `module:function`; found {function!r}")
+        if function is not None and ".py:" in function:
+            raise ValueError(f"leave out the .py: write {function.replace('.py:', ':')}")
         return function
 
     @model_validator(mode="after")

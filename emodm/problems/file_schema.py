@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
-from pydantic import Field, FiniteFloat, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from emodm.arrays import Array
 from emodm.problems.codec import Codec, Objective
@@ -35,7 +35,7 @@ class ProblemSpec(Entry):
     variables: dict[str, VariableSpec] = Field(min_length=1)
     objectives: dict[str, ObjectiveSpec] = Field(min_length=1)
     constraints: dict[str, ConstraintSpec] = Field(default_factory=dict)
-    conditions: dict[str, bool | int | FiniteFloat | str] = Field(default_factory=dict)
+    conditions: dict[str, Label] = Field(default_factory=dict)
     simulator: SimulatorSpec | None = None
     budget: BudgetSpec = BudgetSpec()
     seed: int = Field(0, ge=0, lt=2**32)
@@ -53,10 +53,8 @@ class ProblemSpec(Entry):
         for name, owner in self._names():
             if not (key := name_key(name)):
                 raise ValueError(f"{owner}: the name is empty; give one")
-            if owners.setdefault(key, owner) != owner:
-                raise ValueError(
-                    f"{owner}: duplicate name, as {owners[key]} is {name!r}; rename one"
-                )
+            if (first := owners.setdefault(key, owner)) != owner:
+                raise ValueError(f"{owner}: duplicate name, as {first} is {name!r}; rename one")
         return self
 
     def _names(self) -> Iterator[tuple[str, str]]:
@@ -87,11 +85,17 @@ class ProblemSpec(Entry):
 
     @cached_property
     def units(self) -> dict[str, str]:
-        """The unit of each column that has one."""
-        units = {c: self.variables[v.name].unit for v in self.codec.variables for c in v.columns}
-        units = {column: unit for column, unit in units.items() if unit}
+        """The unit of each variable, column and output that has one."""
+        units: dict[str, str] = {}
+        for variable in self.codec.variables:
+            if unit := self.variables[variable.name].unit:
+                units |= dict.fromkeys([variable.name, *variable.columns], unit)
         outputs = [*self.constraints.items(), *self.objectives.items()]
         return units | {name: spec.unit for name, spec in outputs if spec.unit}
+
+    def label(self, name: str) -> str:
+        """A name with its unit, as in `mass (kg)`."""
+        return f"{name} ({self.units[name]})" if name in self.units else name
 
     def minimised(self, Y: Array) -> tuple[Array, Array]:
         """F and G of outputs."""

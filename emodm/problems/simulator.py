@@ -18,7 +18,7 @@ from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.files import atomic
 from emodm.problems.file_schema import ProblemSpec
-from emodm.problems.simulator_worker import JOB, LOG, RESULT, Result, judge, read_result
+from emodm.problems.simulator_worker import JOB, LOG, RESULT, Result, failed, read_result
 
 HOPELESS_FAILURES = 8
 """A simulator that fails on half of all designs starts with this many failures once in 256 runs."""
@@ -27,7 +27,10 @@ LAUNCHES = 2
 """A worker that ends with no result, as on a node that fails, gets one more chance."""
 
 FULL_DISK_BYTES = 1 << 20
-LOG_LINES = 15
+"""With less room than this, a failure is taken to be the disk's and not the design's."""
+
+LOG_LINES, LOG_BYTES = 15, 3000
+"""How much of the end of a log an error shows."""
 
 
 class Launcher(Protocol):
@@ -97,7 +100,7 @@ class Simulator:
         if not path.exists():
             return failure
         with path.open("rb") as log:
-            log.seek(max(0, path.stat().st_size - 200 * LOG_LINES))
+            log.seek(max(0, path.stat().st_size - LOG_BYTES))
             lines = log.read().decode(errors="replace").splitlines()[-LOG_LINES:]
         return "\n  ".join([f"{failure}. The end of {path}:", *lines])
 
@@ -109,10 +112,9 @@ class Simulator:
         for _ in range(LAUNCHES):
             if not (read_result(folder) or cancelled.is_set()):
                 self._launch(folder, cancelled)
-        lost = Result(judge({}, self._spec.outputs).values, "its job ended without a result")
-        result = read_result(folder) or lost
+        result = read_result(folder) or failed(self._spec.outputs, "its job ended without a result")
         if result.failure and shutil.disk_usage(folder).free < FULL_DISK_BYTES:
-            (folder / RESULT).unlink(missing_ok=True)  # The fault is not the design's.
+            (folder / RESULT).unlink(missing_ok=True)
             raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
         return result
 

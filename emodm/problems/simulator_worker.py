@@ -12,11 +12,12 @@ import json
 import math
 import os
 import re
+import shlex
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -28,6 +29,9 @@ JOB, LOG, RESULT = "job.json", "log.txt", "result.json"
 
 SHUTDOWN_SECONDS = 2
 """When a whole job is cancelled, the simulator may get the signal this much before its worker."""
+
+QUOTED_CHARACTERS = 300
+"""How much of an output that was not accepted goes into the log."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +54,10 @@ def judge(found: Mapping[str, Any], outputs: Mapping[str, Sequence[float]]) -> R
         elif not lower <= value <= upper:
             faults.append(f"{name} is outside its plausible range [{lower:g}, {upper:g}]")
     return Result(values, faults[0] if faults else "")
+
+
+def failed(outputs: Collection[str], cause: str) -> Result:
+    return Result([math.nan] * len(outputs), cause)
 
 
 def read_result(folder: Path) -> Result | None:
@@ -81,17 +89,28 @@ def _attempt(job: dict[str, Any], folder: Path, log: IO[bytes]) -> Result:
     fill = {"input": source, "output": target, "folder": work, "id": job["id"], "home": job["home"]}
     placeholder = re.compile(rf"(?<!\$)\{{({'|'.join(fill)})\}}")
     command = [placeholder.sub(lambda name: str(fill[name[1]]), word) for word in job["command"]]
-    log.write(f"--- {work.name}\n".encode())
-    found: Any = {}
-    if not (failure := _execute(command, work, log, job["timeout"])):
-        with suppress(OSError, ValueError, RecursionError):
-            found = None
-            found = json.loads(target.read_bytes())
-        if not isinstance(found, dict):
-            found = {}
-            failure = "the output is not a JSON object" if target.exists() else "wrote no output"
-    result = judge(found, job["outputs"])
-    return Result(result.values, failure or result.failure)
+    _note(log, f"{work.name}: {shlex.join(command)}")
+    if failure := _execute(command, work, log, job["timeout"]):
+        return failed(job["outputs"], failure)
+    if (found := _read_object(target)) is None:
+        _note(log, 'the command must write an object such as {"mass": 3.2} to the file {output}')
+        failure = "the output is not a JSON object" if target.exists() else "wrote no output"
+        return failed(job["outputs"], failure)
+    if (result := judge(found, job["outputs"])).failure:
+        _note(log, f"the output was {json.dumps(found):.{QUOTED_CHARACTERS}}")
+    return result
+
+
+def _read_object(path: Path) -> dict[str, Any] | None:
+    try:
+        found = json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None
+
+
+def _note(log: IO[bytes], text: str) -> None:
+    log.write(f"--- {text}\n".encode(errors="replace"))
 
 
 def _execute(command: list[str], work: Path, log: IO[bytes], timeout: float | None) -> str:

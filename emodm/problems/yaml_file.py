@@ -61,7 +61,10 @@ def _syntax_problem(error: MarkedYAMLError) -> str:
         return f"{problem.split(' with value')[0].removeprefix('found ')}; rename or remove one"
     if "'\\t'" in problem:
         return "YAML does not allow tabs; indent with spaces"
-    return f"not valid YAML: {problem}; check the indentation, brackets and quotes"
+    return (
+        f"not valid YAML: {problem}; check the indentation and brackets, put a space after each "
+        "colon, and quote any text that starts with {"
+    )
 
 
 def _explain(model: type[BaseModel], data: Any, details: ErrorDetails) -> str:
@@ -76,9 +79,16 @@ def _explain(model: type[BaseModel], data: Any, details: ErrorDetails) -> str:
     elif details["input"] is None:
         problem = "has no value; give one, or remove the key"
     else:
-        expected = "Input should be a mapping" if kind == "model_type" else details["msg"]
-        problem = f"{expected.removeprefix('Input ')}; found {details['input']!r:.60}"
+        problem = f"{_expected(model, details)}; found {details['input']!r:.60}"
     return f"{'.'.join(map(str, keys))}: {problem}" if keys else problem
+
+
+def _expected(model: type[BaseModel], details: ErrorDetails) -> str:
+    if details["type"] == "model_type":
+        return f"should be a mapping with keys from {', '.join(_keys_at(model, details['loc']))}"
+    if details["type"] == "dict_type":
+        return "should be lines of `name: ...`, with no dash before them"
+    return details["msg"].removeprefix("Input ")
 
 
 def _mend_case(model: type[BaseModel], data: Any, location: Sequence[int | str]) -> bool:

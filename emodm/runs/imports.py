@@ -12,11 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from emodm.arrays import Array
 from emodm.errors import EmodmError, unknown
+from emodm.numerals import typed_number
 from emodm.problems.codec import Codec, Variable
 from emodm.problems.file_schema import ProblemSpec, read_problem
 from emodm.runs.design_tables import choice_index, require_columns, require_units, table_values
-from emodm.runs.imports_tools import optuna_table, pymoo_table
+from emodm.runs.other_optimisers import optuna_table, pymoo_table
 from emodm.runs.run import Run
 from emodm.tables import cell_grid, numbers, read_table, source_of
 from emodm.text import name_key
@@ -47,9 +49,7 @@ def import_run(
     require_columns(table, spec.objectives)
     if table.empty:
         raise EmodmError(f"{source_of(table)}: has a header but no rows")
-    constraints = {
-        name: limit for name, limit in spec.constraints.items() if _filled(table, [name])
-    }
+    constraints = {name: c for name, c in spec.constraints.items() if _filled(table, [name])}
     variables = [own for v in spec.codec.variables if (own := _as_found(v, table))]
     if not variables:
         require_columns(table, [variable.columns[0] for variable in spec.codec.variables[:3]])
@@ -63,11 +63,8 @@ def import_run(
         logger.warning("Left out %d rows that lack a variable's value: %s", (~whole).sum(), rows)
     if np.isnan(Y[whole]).all():
         raise EmodmError(f"{source_of(table)}: no row has every variable and plausible outputs")
-    if absent := [
-        name
-        for name in (*spec.variables, *spec.constraints)
-        if name not in (*codec.slices, *constraints)
-    ]:
+    present = {*codec.slices, *constraints}
+    if absent := [name for name in (*spec.variables, *spec.constraints) if name not in present]:
         logger.warning("Not in %s, and left out: %s", source_of(table), ", ".join(absent))
     run = Run(
         _widened(codec, X[whole]),
@@ -148,7 +145,7 @@ def _as_found(variable: Variable, table: pd.DataFrame) -> Variable | None:
     return replace(variable, upper=len(variable.choices) - 1.0)
 
 
-def _widened(codec: Codec, X: np.ndarray) -> Codec:
+def _widened(codec: Codec, X: Array) -> Codec:
     """The codec with bounds that hold every design, for the old bounds may have been wider."""
     variables = []
     for variable in codec.variables:
@@ -164,8 +161,10 @@ def _conditions(
     table: pd.DataFrame, spec: ProblemSpec, given: Mapping[str, float | str]
 ) -> dict[str, float | str]:
     conditions: dict[str, Any] = dict(spec.conditions)
-    for name in given.keys() - conditions.keys():
-        raise EmodmError(unknown("condition", name, conditions))
+    for name, value in given.items():
+        if name not in conditions:
+            raise EmodmError(unknown("condition", name, conditions))
+        conditions[name] = _like(conditions[name], value, name)
     for name, value in spec.conditions.items():
         if name in table and name not in given:
             column = table if isinstance(value, str | bool) else numbers(table, [name])
@@ -176,4 +175,17 @@ def _conditions(
                     "one value of each condition; import each part by itself"
                 )
             conditions[name] = values[0] if values else value
-    return conditions | dict(given)
+    return conditions
+
+
+def _like(declared: float | str, value: float | str, name: str) -> float | str:
+    """A condition that was typed as text, as the kind of value that the problem file gives it."""
+    if isinstance(declared, str) or not isinstance(value, str):
+        return value
+    if isinstance(declared, bool):
+        if (word := value.lower()) not in ("true", "false"):
+            raise EmodmError(f"condition {name}: write true or false, not {value!r}")
+        return word == "true"
+    if (number := typed_number(value)) is None:
+        raise EmodmError(f"condition {name}: write a plain number, such as 1200.5, not {value!r}")
+    return number

@@ -21,23 +21,15 @@ from emodm.errors import EmodmError
 from emodm.files import atomic
 from emodm.problems.file_schema import ProblemSpec
 from emodm.problems.simulator_worker import Result
-from emodm.runs.formats import require_known_version
+from emodm.runs.formats import JOURNAL, is_store, is_study, require_known_version
 from emodm.runs.journal_file import Entry, append_entry, encode_entry, read_entries
 from emodm.runs.run import Run
 
 FORMAT = 1
-JOURNAL, LOCK = "journal.log", ".lock"
+LOCK, EVALUATIONS = ".lock", "evaluations"
 
 LOCK_SECONDS = 10
 """Long enough for another `ask` or `tell` to finish."""
-
-
-def is_study(path: str | Path) -> bool:
-    return (Path(path) / JOURNAL).is_file()
-
-
-def is_stored_run(path: str | Path) -> bool:
-    return (Path(path) / "zarr.json").is_file()
 
 
 @contextmanager
@@ -64,18 +56,12 @@ class Journal:
 
     def __init__(self, path: str | Path) -> None:
         self.path = Path(path)
-        if is_stored_run(path):
-            raise EmodmError(f"{path}: is a stored run, not a study; use it as `--history`")
         if not is_study(path):
-            raise EmodmError(
-                f"{path}: no study here; start one with `emodm solve PROBLEM {path}` "
-                f"or `emodm ask {path} --problem PROBLEM`"
-            )
+            raise EmodmError(f"{path}: {_why_no_study(self.path)}")
         entries, self._end = read_entries(self.path / JOURNAL)
         require_known_version(self.path, entries[0]["format"], FORMAT)
         self.history: list[str] = entries[0]["history"]
         self.results: dict[int, Result] = {}
-        self.edited: set[int] = set()
         self.batch: list[int] = []
         self.from_history: list[bool] = []
         self.restarts = 0
@@ -174,7 +160,6 @@ class Journal:
                 self.results |= {number: Result(*rest) for number, *rest in entry["results"]}
                 for row, number in enumerate(entry.get("edited", ())):
                     self._places[number - 1] = (entry["file"], row)
-                    self.edited.add(number)
             case "reopen":
                 self.restarts += entry["restart"]
                 for number in entry["ids"]:
@@ -210,6 +195,19 @@ def journal_run(path: str | Path) -> Run:
         evaluations=len(ids),
         conditions=journal.spec.conditions,
         provenance={"study": str(path), "problem": journal.source.name},
+    )
+
+
+def _why_no_study(path: Path) -> str:
+    if is_store(path):
+        return "is a stored run, not a study; use it as `--history`"
+    if path.is_file():
+        return "is a file, but a study is a folder; check the order of the arguments"
+    if inside := sorted(path.glob(f"*/{JOURNAL}")):
+        return f"is not a study itself; name one inside it, such as {inside[-1].parent}"
+    return (
+        f"no study here; start one with `emodm solve PROBLEM {path}` "
+        f"or `emodm ask {path} --problem PROBLEM`"
     )
 
 

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from emodm.runs.journal import is_study, journal_run
+from emodm.runs.formats import is_study
+from emodm.runs.journal import journal_run
 from emodm.runs.run import Run
 
 

@@ -21,10 +21,9 @@ from zarr.codecs import ZstdCodec
 
 from emodm.errors import EmodmError
 from emodm.files import atomic
-from emodm.runs.formats import require_known_version
+from emodm.runs.formats import ZARR_ROOT, is_store, is_study, require_known_version
 
 FORMAT_VERSION = 1
-ROOT = "zarr.json"
 
 
 class Draft:
@@ -81,9 +80,7 @@ class Draft:
 def write_sealed(path: str | Path, kind: str) -> Iterator[Draft]:
     """Yield a draft, and on success seal it and move it to `path`, replacing an older store."""
     path = Path(path)
-    replaceable = (path / ROOT).is_file() and f'"emodm {kind}"'.encode() in (
-        path / ROOT
-    ).read_bytes()
+    replaceable = is_store(path) and f'"emodm {kind}"'.encode() in (path / ZARR_ROOT).read_bytes()
     if path.exists() and not replaceable and (path.is_file() or any(path.iterdir())):
         raise EmodmError(f"{path} exists and is not an emodm {kind} store; choose another path")
     with atomic(path) as folder:
@@ -107,7 +104,7 @@ class SealedStore:
 
     def open(self, name: str) -> zarr.Array[Any]:
         """An array whose chunks the caller must `verify` before reading them."""
-        self.verify(f"{name}/{ROOT}")
+        self.verify(f"{name}/{ZARR_ROOT}")
         return zarr.open_array(self.path / name, mode="r", zarr_format=3)
 
     def read(self, name: str) -> NDArray[Any]:
@@ -127,17 +124,19 @@ class SealedStore:
             raise EmodmError(f"{self.path}: no such {self._kind} store")
         if self.path.is_file():
             raise EmodmError(f"{self.path} is a file, but {self._kind} stores are zarr folders")
-        if not (self.path / ROOT).is_file():
-            raise EmodmError(f"{self.path / ROOT} is missing: this is no whole {self._kind} store")
+        if is_study(self.path):
+            raise EmodmError(f"{self.path} is a study; open it with `emodm.Study`")
+        if not (root := self.path / ZARR_ROOT).is_file():
+            raise EmodmError(f"{root} is missing: this is no whole {self._kind} store")
         try:
-            attributes = dict(json.loads((self.path / ROOT).read_bytes())["attributes"])
+            attributes = dict(json.loads(root.read_bytes())["attributes"])
         except (ValueError, KeyError, TypeError):
-            raise self._damaged(ROOT, "cannot be read") from None
+            raise self._damaged(ZARR_ROOT, "cannot be read") from None
         if attributes.get("format") != f"emodm {self._kind}":
-            raise EmodmError(f"{self.path / ROOT} does not describe an emodm {self._kind} store")
-        require_known_version(self.path / ROOT, attributes.get("version"), FORMAT_VERSION)
+            raise EmodmError(f"{root} does not describe an emodm {self._kind} store")
+        require_known_version(root, attributes.get("version"), FORMAT_VERSION)
         if attributes.pop("checksum", None) != _seal(attributes):
-            raise self._damaged(ROOT, "does not match its checksum")
+            raise self._damaged(ZARR_ROOT, "does not match its checksum")
         return attributes
 
     def _damaged(self, name: str, fault: str) -> EmodmError:

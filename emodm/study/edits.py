@@ -4,6 +4,7 @@ import numpy as np
 
 from emodm.arrays import Array, Mask
 from emodm.problems.codec import Codec
+from emodm.study.wording import counted
 
 NOISE = 1e-6
 """A relative difference this small is never an edit: single precision alone comes near it."""
@@ -25,6 +26,25 @@ def compare(told: Array, stored: Array, codec: Codec) -> tuple[Mask, Mask]:
     slack[:, columns] = (0.5 + NOISE) * _last_digit(np.nan_to_num(told[:, columns]))
     altered = differs & (gap > slack)
     return altered | (differs & (gap > COARSEST_ROUNDING * (codec.upper - codec.lower))), altered
+
+
+def describe(old: Array, new: Array, edited: Mask, codec: Codec) -> str:
+    """The first edit of one design, and how many more there are."""
+    first, others = int(edited.argmax()), int(edited.sum()) - 1
+    variable = codec.variable_at(first)
+    column = variable.columns[first - codec.slices[variable.name].start]
+    was, now = variable.shown(old[first]), variable.shown(new[first])
+    more = f", and {counted(others, 'other value')}" if others else ""
+    return f"{column} {was} -> {now}{more}"
+
+
+def fault(x: Array, codec: Codec) -> str:
+    """What rules out an edited design, if anything does."""
+    invalid = (x < codec.lower) | (x > codec.upper) | (codec.discrete & (x != np.rint(x)))
+    if not invalid.any():
+        return ""
+    column = codec.columns[invalid.argmax()]
+    return f"{column} was edited to a value that the problem does not allow"
 
 
 def _last_digit(values: Array) -> Array:

@@ -2,24 +2,25 @@
 
 import glob
 import logging
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from emodm.errors import EmodmError
-from emodm.runs.journal import is_stored_run, is_study
+from emodm.runs.formats import is_store, is_study
 from emodm.runs.opening import open_run
 from emodm.runs.run import Run
 
 logger = logging.getLogger(__name__)
 
-Source = str | Path | Run
+Source = str | os.PathLike[str] | Run
 History = Source | Sequence[Source]
 """Runs, or paths and glob patterns of studies and stored runs."""
 
 
 def find_history(history: History, study: Path | None = None) -> list[tuple[str, Run]]:
     """The runs that have a result, with their names. The `study` itself is left out."""
-    sources = [history] if isinstance(history, str | Path | Run) else history
+    sources = [history] if isinstance(history, str | os.PathLike | Run) else history
     paths = {
         path.resolve(): path
         for source in sources
@@ -38,7 +39,7 @@ def find_history(history: History, study: Path | None = None) -> list[tuple[str,
 
 def _matches(pattern: Path, study: Path | None) -> list[Path]:
     found = [pattern] if pattern.exists() else map(Path, sorted(glob.glob(str(pattern))))  # noqa: PTH207
-    runs = [path for path in found if is_study(path) or is_stored_run(path)]
+    runs = [path for path in found if is_study(path) or is_store(path)]
     # In the first week, the pattern that serves every week fits only the study that is starting.
     if runs or (study and study.resolve().match(str(pattern.resolve()))):
         return runs
@@ -47,4 +48,5 @@ def _matches(pattern: Path, study: Path | None) -> list[Path]:
             f"{pattern}: history must be a study or a stored run; "
             "bring a table in with `emodm import`, or pass a model file as `--model`"
         )
-    raise EmodmError(f"{pattern}: no study or stored run matches; check the path")
+    advice = f"for those inside it, write '{pattern}/*'" if pattern.is_dir() else "check the path"
+    raise EmodmError(f"{pattern}: no study or stored run matches; {advice}")

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 from emodm.errors import EmodmError
 from emodm.problems.file_fields import MAX_EVALUATIONS
 from emodm.problems.file_schema import ProblemSpec
-from emodm.runs.journal import LOCK, Journal, is_study, locked
+from emodm.runs.formats import is_study
+from emodm.runs.journal import LOCK, Journal, locked
 from emodm.study.history import History, find_history
 
 if TYPE_CHECKING:
@@ -39,19 +40,7 @@ def create(
         raise EmodmError(f"{path}: exists and is not a study; choose a new folder")
     if history and model is not None:
         raise EmodmError("give either a history or a model that was trained on one, not both")
-    names = [] if model is None else [str(model) if isinstance(model, str | Path) else "a model"]
-    if isinstance(model, str | Path):
-        from emodm.diffusion.model import load_model
-
-        model = load_model(model)
-    elif found := find_history(history, path):
-        from emodm.diffusion.settings import TrainSettings
-        from emodm.diffusion.training import train
-
-        names = [name for name, _ in found]
-        logger.info("Learning from %s.", ", ".join(names))
-        settings = TrainSettings(samplers=("guided",))
-        model = train([run for _, run in found], seed=spec.seed, settings=settings, device=device)
+    model, names = _learn(history, path, spec, device) if model is None else _given(model)
     path.mkdir(parents=True, exist_ok=True)
     with locked(path):
         if not is_study(path):
@@ -78,7 +67,10 @@ def reconcile(
         budget = evaluations or budget
         _require_room(new, budget)
         if budget < len(journal):
-            raise EmodmError(f"{path}: {len(journal)} evaluations are spent; the budget is too low")
+            raise EmodmError(
+                f"{path}: {len(journal)} evaluations are spent, so the budget cannot be {budget}; "
+                "it counts the whole study, and not the evaluations to add"
+            )
         # The stored problem stays, because the file may list the same variables in another order.
         kept = old.model_copy(update={"simulator": new.simulator, "budget": new.budget})
         revision = kept, source or journal.source, budget
@@ -90,12 +82,36 @@ def reconcile(
                 journal.set_problem(*revision)
 
 
+def _given(model: Model | str | Path) -> tuple[Model, list[str]]:
+    """The model, and what a status calls it."""
+    from emodm.diffusion.model import Model, load_model
+
+    if isinstance(model, Model):
+        return model, ["a model"]
+    if not isinstance(model, str | Path):
+        raise EmodmError(f"model must be a Model or its path, not {model!r}")
+    return load_model(model), [str(model)]
+
+
+def _learn(
+    history: History, study: Path, spec: ProblemSpec, device: str
+) -> tuple[Model | None, list[str]]:
+    """A model of the history, if there is any, and the names of its runs."""
+    if not (found := find_history(history, study)):
+        return None, []
+    from emodm.diffusion.settings import TrainSettings
+    from emodm.diffusion.training import train
+
+    names, runs = zip(*found, strict=True)
+    logger.info("Learning from %s.", ", ".join(names))
+    settings = TrainSettings(samplers=("guided",))
+    return train(runs, seed=spec.seed, settings=settings, device=device), list(names)
+
+
 def _require_same_problem(journal: Journal, new: ProblemSpec, same_simulator: bool) -> None:
     changes = journal.spec.differences(new)
     advice = f"Undo that, or start a new study with `--history {journal.path}`."
-    before, after = (
-        (s.command or s.python) if (s := spec.simulator) else None for spec in (journal.spec, new)
-    )
+    before, after = _simulator(journal.spec), _simulator(new)
     has_results = len(journal.results) > len(journal.failures)
     if before and after and before != after and has_results and not same_simulator:
         if not changes:
@@ -106,12 +122,14 @@ def _require_same_problem(journal: Journal, new: ProblemSpec, same_simulator: bo
         raise EmodmError(f"{journal.path} was started on a different problem:{lines}\n{advice}")
 
 
+def _simulator(spec: ProblemSpec) -> str | None:
+    return None if spec.simulator is None else spec.simulator.command or spec.simulator.python
+
+
 def _require_room(spec: ProblemSpec, evaluations: int) -> None:
-    most = min(MAX_EVALUATIONS, MAX_VALUES // spec.codec.n_var)
-    if evaluations > most:
-        raise EmodmError(
-            f"a study of {spec.codec.n_var} variables holds at most {most} evaluations"
-        )
+    n_var = spec.codec.n_var
+    if evaluations > (most := min(MAX_EVALUATIONS, MAX_VALUES // n_var)):
+        raise EmodmError(f"a study of {n_var} variables holds at most {most} evaluations")
 
 
 def _is_leftover(entry: Path) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 
 from emodm.arrays import Array, Indices, unit_box
 from emodm.errors import EmodmError, unknown
-from emodm.numerals import readings
+from emodm.numerals import typed_number
 from emodm.problems.file_schema import ProblemSpec
 from emodm.runs.fronts import front_rows
 from emodm.runs.journal import Journal
@@ -74,26 +74,24 @@ def pick(
     topsis: Weights | None = None,
     vikor: Weights | None = None,
 ) -> Pick:
+    """See `Study.pick`."""
     if sum(rule is not None for rule in (minimize, maximize, topsis, vikor)) > 1:
         raise EmodmError("give only one of minimize, maximize, topsis and vikor")
     spec, Y = journal.spec, journal.outputs()
     ids = np.flatnonzero(np.isfinite(Y).all(axis=1)) + 1
     if not len(ids):
         raise EmodmError(f"{journal.path}: no evaluation has succeeded yet")
-    Y, conditions = Y[ids - 1], [where] if isinstance(where, str) else where
-    clauses = [part for text in conditions for part in re.split(r"\s+and\s+", text)]
-    requirements = [_requirement(clause, journal, ids, Y) for clause in clauses]
-    for name, constraint in spec.constraints.items():
-        values = Y[:, list(spec.outputs).index(name)]
-        for sign, limit in [(">=", constraint.min), ("<=", constraint.max)]:
-            requirements += [] if limit is None else [_Requirement(name, sign, limit, values)]
+    Y = Y[ids - 1]
+    requirements = _requirements([where] if isinstance(where, str) else where, journal, ids, Y)
     shortfall = sum((r.shortfall() for r in requirements), np.zeros(len(ids)))
     allowed, F = np.flatnonzero(shortfall == 0), spec.minimised(Y)[0]
     goal = _column(minimize or maximize or "", journal, ids, Y) if minimize or maximize else None
     if not len(allowed):
         row, reason = int(shortfall.argmin()), "the nearest miss: no design meets every condition"
     elif goal:
-        name, values, _ = goal
+        name, values, labels = goal
+        if labels:
+            raise EmodmError(f"{name} is a choice; select it, as in '{name} = {labels[0]}'")
         order = np.lexsort([*F[allowed].T[::-1], values[allowed] * (1 if minimize else -1)])
         row = allowed[order[0]]
         reason = f"the {'least' if minimize else 'greatest'} {name} of {len(allowed)} that qualify"
@@ -143,6 +141,20 @@ def _compromise(
     return int(best), f"the best by {'VIKOR' if topsis is None else 'TOPSIS'}"
 
 
+def _requirements(
+    where: Sequence[str], journal: Journal, ids: Indices, Y: Array
+) -> list[_Requirement]:
+    """The user's conditions, and then the problem's constraints."""
+    clauses = [part for text in where for part in re.split(r"\s+and\s+", text)]
+    requirements = [_requirement(clause, journal, ids, Y) for clause in clauses]
+    for name, constraint in journal.spec.constraints.items():
+        values = Y[:, list(journal.spec.outputs).index(name)]
+        for sign, limit in [(">=", constraint.min), ("<=", constraint.max)]:
+            if limit is not None:
+                requirements.append(_Requirement(name, sign, limit, values))
+    return requirements
+
+
 def _requirement(clause: str, journal: Journal, ids: Indices, Y: Array) -> _Requirement:
     if not (parts := _CONDITION.fullmatch(clause)):
         raise EmodmError(f"cannot read the condition {clause!r}; write it as 'stiffness >= 40'")
@@ -152,9 +164,7 @@ def _requirement(clause: str, journal: Journal, ids: Indices, Y: Array) -> _Requ
             raise EmodmError(f"{clause!r}: {name} is a choice; compare it with == or !=")
         limit = labels.index(_known("choice", parts[3].strip("'\""), labels))
         return _Requirement(name, sign, limit, values, labels)
-    meanings = readings(parts[3])
-    number = meanings.get(".", meanings.get(",", np.nan))
-    if not np.isfinite(number) or ("," in parts[3] and len(meanings) > 1):
+    if (number := typed_number(parts[3])) is None:
         raise EmodmError(f"{clause!r}: write the limit as a plain number, such as 1200.5")
     return _Requirement(name, sign, number, values)
 
@@ -164,11 +174,14 @@ def _column(
 ) -> tuple[str, Array, tuple[str, ...]]:
     """The name, values and choices of an output or a variable."""
     outputs, codec = list(journal.spec.outputs), journal.spec.codec
-    name = _known("name", typed, [*outputs, *codec.columns])
+    vectors = {v.name: v.columns for v in codec.variables if v.size}
+    name = _known("name", typed, [*outputs, *codec.slices, *codec.columns])
+    if cells := vectors.get(name):
+        raise EmodmError(f"{name} is a vector; name one of {cells[0]} to {cells[-1]}")
     if name in outputs:
         return name, Y[:, outputs.index(name)], ()
-    labels = next(variable.choices for variable in codec.variables if name in variable.columns)
-    return name, journal.designs(ids)[:, codec.columns.index(name)].copy(), labels
+    column = codec.columns.index(name)
+    return name, journal.designs(ids)[:, column].copy(), codec.variable_at(column).choices
 
 
 def _known(kind: str, typed: str, names: Sequence[str]) -> str:

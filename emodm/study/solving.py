@@ -1,20 +1,16 @@
 """Spending a study's budget on its simulator."""
 
 import logging
-from collections.abc import Iterator, Sequence
 from contextlib import closing
 
 from tqdm.auto import tqdm
 
-from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.problems.simulator import HOPELESS_FAILURES, Launcher, Simulator
 from emodm.problems.simulator_worker import RESULT
-from emodm.runs.journal import Journal
+from emodm.runs.journal import EVALUATIONS, Journal
 
 logger = logging.getLogger(__name__)
-
-EVALUATIONS = "evaluations"
 
 
 def solve(journal: Journal, launch: Launcher, jobs: int, retry_failed: bool, device: str) -> None:
@@ -25,8 +21,8 @@ def solve(journal: Journal, launch: Launcher, jobs: int, retry_failed: bool, dev
     done = len(journal.results)
     with tqdm(total=journal.budget, initial=done, unit="eval", disable=None) as bar:
         while not _hopeless(journal) and (ids := journal.pending or _next_batch(journal, device)):
-            results = simulator.run(_designs(journal, ids), jobs, lambda: _hopeless(journal))
-            with closing(results):
+            designs = zip(ids, journal.designs(ids), strict=True)
+            with closing(simulator.run(designs, jobs, lambda: _hopeless(journal))) as results:
                 for number, result in results:
                     journal.record({number: result})
                     bar.set_postfix(failed=len(journal.failures), refresh=False)
@@ -58,10 +54,6 @@ def _next_batch(journal: Journal, device: str) -> list[int]:
     if not (ids := propose(journal, min(journal.spec.budget.batch, left), device)):
         logger.info("Every possible design has been evaluated.")
     return ids
-
-
-def _designs(journal: Journal, ids: Sequence[int]) -> Iterator[tuple[int, Array]]:
-    return zip(ids, journal.designs(ids), strict=True)
 
 
 def _reopen_failures(journal: Journal, simulator: Simulator, *, restart: bool) -> None:

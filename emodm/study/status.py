@@ -1,15 +1,19 @@
 """How far a study has come, and whether more evaluations are likely to pay."""
 
+import os
 from collections import defaultdict
 from dataclasses import dataclass
+from pathlib import Path
 
 import moocore
 import numpy as np
 
-from emodm.arrays import Array, Mask, unit_box
+from emodm.arrays import Array, Indices, Mask, unit_box
 from emodm.indicators import hypervolume
+from emodm.problems.simulator import design_folder
+from emodm.problems.simulator_worker import LOG
 from emodm.runs.fronts import front_rows, succeeded
-from emodm.runs.journal import Journal
+from emodm.runs.journal import EVALUATIONS, Journal
 from emodm.study.wording import counted, id_ranges, listed
 
 MOST_MARKS = 40
@@ -26,6 +30,9 @@ RECENT_SHARE = 0.2
 
 CLEAR_DEVIATIONS = 2.0
 """History made a difference if chance gives one as large about one time in twenty."""
+
+FEWEST_COMPARED = 5
+"""Designs on either side, below which the rank-sum test's normal approximation is too rough."""
 
 
 @dataclass(frozen=True)
@@ -50,6 +57,8 @@ class Status:
     feasible: int
     front: int
     failures: dict[str, list[int]]
+    failure_log: Path | None
+    """The simulator's log of a design that failed for the commonest cause."""
     marks: list[Mark]
     improving: bool | None
     progress: str
@@ -64,11 +73,12 @@ class Status:
         left = self.budget - self.evaluated - len(self.pending)
         pending = f" ({id_ranges(self.pending)})" if self.pending else ""
         causes = [f"{len(ids)} x {why} ({id_ranges(ids)})" for why, ids in self.failures.items()]
+        log = [f"see {os.path.relpath(self.failure_log)}"] if self.failure_log else []
         lines = [
             f"Budget:    {self.evaluated} of {self.budget} evaluated, "
             f"{len(self.pending)} outstanding{pending}, {left} left to ask",
             f"Front:     {counted(self.front, 'design')}, of {self.feasible} feasible",
-            "\n             ".join([f"Failures:  {self.failed}", *listed(causes, 8)]),
+            "\n             ".join([f"Failures:  {self.failed}", *listed(causes, 8), *log]),
             f"History:   {self.history}",
             f"Progress:  {self.progress}",
         ]
@@ -86,28 +96,42 @@ def study_status(journal: Journal) -> Status:
     rows = np.array(sorted(journal.results), dtype=int) - 1
     F, G = journal.spec.minimised(journal.outputs()[rows])
     batch = np.array(journal.batch, dtype=int)[rows]
-    failures = defaultdict(list)
-    for number, cause in journal.failures.items():
-        failures[cause].append(number)
+    failures = _by_cause(journal)
     helped, history = None, "none"
     if journal.history:
         helped, verdict = _history_effect(F, G, batch, np.array(journal.from_history, bool)[rows])
         history = f"{verdict} (from {', '.join(listed(journal.history, 3))})"
+    improving, progress = _recent_gain(F, G, batch)
     return Status(
-        journal.budget,
-        len(rows),
-        journal.pending,
-        int((succeeded(F, G) & (G <= 0).all(axis=1)).sum()),
-        len(front_rows(F, G)),
-        dict(sorted(failures.items(), key=lambda item: -len(item[1]))),
-        _marks(F, G, batch),
-        *_recent_gain(F, G, batch),
-        helped,
-        history,
+        budget=journal.budget,
+        evaluated=len(rows),
+        pending=journal.pending,
+        feasible=int((succeeded(F, G) & (G <= 0).all(axis=1)).sum()),
+        front=len(front_rows(F, G)),
+        failures=failures,
+        failure_log=_first_log(journal, [ids[0] for ids in failures.values()]),
+        marks=_marks(F, G, batch),
+        improving=improving,
+        progress=progress,
+        history_helped=helped,
+        history=history,
     )
 
 
-def _marks(F: Array, G: Array, batch: np.ndarray) -> list[Mark]:
+def _by_cause(journal: Journal) -> dict[str, list[int]]:
+    """The ids of the failed designs, with the commonest cause first."""
+    failures = defaultdict(list)
+    for number, cause in journal.failures.items():
+        failures[cause].append(number)
+    return dict(sorted(failures.items(), key=lambda item: -len(item[1])))
+
+
+def _first_log(journal: Journal, ids: list[int]) -> Path | None:
+    logs = (design_folder(journal.path / EVALUATIONS, number) / LOG for number in ids)
+    return next((log for log in logs if log.exists()), None)
+
+
+def _marks(F: Array, G: Array, batch: Indices) -> list[Mark]:
     batches = np.unique(batch)
     stride = max(1, -(-len(batches) // MOST_MARKS))
     fronts, counts, front, start = [], [], np.empty(0, dtype=int), 0
@@ -131,7 +155,7 @@ def _volumes(fronts: list[Array]) -> list[float]:
     return [hypervolume(unit_box(front, points) / REFERENCE, corner) for front in fronts]
 
 
-def _recent_gain(F: Array, G: Array, batch: np.ndarray) -> tuple[bool | None, str]:
+def _recent_gain(F: Array, G: Array, batch: Indices) -> tuple[bool | None, str]:
     """Compare the last two fronts on their own scale, which a poor start would swamp."""
     after = F[front_rows(F, G)]
     if not len(after):
@@ -153,12 +177,12 @@ def _recent_gain(F: Array, G: Array, batch: np.ndarray) -> tuple[bool | None, st
 
 
 def _history_effect(
-    F: Array, G: Array, batch: np.ndarray, from_history: Mask
+    F: Array, G: Array, batch: Indices, from_history: Mask
 ) -> tuple[bool | None, str]:
     """A rank-sum test of the history's designs against the others of the batches they open."""
     if not from_history.any():
         return None, "too early to say" if not len(F) else "it has proposed no design"
-    enough = np.minimum(from_history.cumsum(), (~from_history).cumsum()) >= 5
+    enough = np.minimum(from_history.cumsum(), (~from_history).cumsum()) >= FEWEST_COMPARED
     if not enough.any():
         return None, "too early to say"
     opening = batch <= batch[enough.argmax()]

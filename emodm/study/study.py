@@ -9,10 +9,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.problems.file_schema import read_problem
+from emodm.runs.formats import is_study
 from emodm.runs.fronts import front_rows
-from emodm.runs.journal import Journal, is_study
+from emodm.runs.journal import Journal
 from emodm.runs.loop import require_count
 from emodm.study.opening import create, reconcile
 
@@ -22,8 +24,8 @@ if TYPE_CHECKING:
     from emodm.diffusion.model import Model
     from emodm.study.history import History
     from emodm.study.picking import Pick, Weights
+    from emodm.study.receipt import Receipt
     from emodm.study.status import Status
-    from emodm.study.telling import Receipt
 
 logger = logging.getLogger(__name__)
 
@@ -61,7 +63,7 @@ class Study:
             create(self.path, spec, source, history or (), model, device)
         elif (history or model) and is_study(self.path):
             learnt = ", ".join(self.journal().history) or "none"
-            logger.info("Resuming with the history that the study began with: %s.", learnt)
+            logger.info("Resuming. A study keeps the history that it began with: %s.", learnt)
         if spec or evaluations or not is_study(self.path):
             reconcile(self.path, spec, source, evaluations, same_simulator)
         self.path = self.path.absolute()
@@ -129,16 +131,14 @@ class Study:
         F, G = journal.spec.minimised(Y)
         rows = front_rows(F, G)
         rows = rows[F[rows, 0].argsort(kind="stable")]
-        return _table(
-            journal, (rows + 1).tolist(), dict(zip(journal.spec.outputs, Y[rows].T, strict=True))
-        )
+        return _table(journal, (rows + 1).tolist(), Y[rows])
 
     def evaluations(self) -> pd.DataFrame:
         """Every design that has a result, with its outputs and, under `failure`, any cause."""
         journal = self.journal()
-        ids, names = sorted(journal.results), journal.spec.outputs
-        Y = np.reshape([journal.results[number].values for number in ids], (-1, len(names)))
-        table = _table(journal, ids, dict(zip(names, Y.T, strict=True))).copy()
+        ids, width = sorted(journal.results), len(journal.spec.outputs)
+        Y = np.reshape([journal.results[number].values for number in ids], (-1, width))
+        table = _table(journal, ids, Y).copy()
         causes = [journal.results[number].failure for number in ids]
         table.insert(table.shape[1], "failure", causes, allow_duplicates=True)
         return table
@@ -169,13 +169,16 @@ class Study:
             vikor=vikor,
         )
 
+    def __fspath__(self) -> str:
+        """A study serves as the path of its folder, and so as another's history."""
+        return str(self.path)
+
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
 
 
-def _table(
-    journal: Journal, ids: Sequence[int], outputs: Mapping[str, np.ndarray] = {}
-) -> pd.DataFrame:
+def _table(journal: Journal, ids: Sequence[int], Y: Array | None = None) -> pd.DataFrame:
     from emodm.runs.design_tables import design_table
 
+    outputs = {} if Y is None else dict(zip(journal.spec.outputs, Y.T, strict=True))
     return design_table(journal.spec.codec, ids, journal.designs(ids), outputs)

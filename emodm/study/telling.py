@@ -1,7 +1,7 @@
 """Matching a table of results to a study's designs. Nothing is stored here."""
 
+import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -14,49 +14,16 @@ from emodm.problems.file_schema import ID, ProblemSpec
 from emodm.problems.simulator_worker import Result, judge
 from emodm.runs.design_tables import require_columns, require_units, table_values
 from emodm.runs.journal import Journal
-from emodm.study.edits import compare
-from emodm.study.wording import counted, id_ranges, listed
+from emodm.study import edits
+from emodm.study.receipt import Receipt
+from emodm.study.wording import id_ranges
 from emodm.tables import numbers, read_table, source_of
 
 SAME_RESULT = 1e-9
 """A result that comes back through a spreadsheet may differ by this share, and is no correction."""
 
-
-@dataclass
-class Receipt:
-    """What a table of results does to a study. Every key and item is an id."""
-
-    results: dict[int, Result] = field(default_factory=dict, repr=False)
-    designs: dict[int, Array] = field(default_factory=dict, repr=False)
-    corrected: dict[int, str] = field(default_factory=dict)
-    edited: dict[int, str] = field(default_factory=dict)
-    repeated: list[int] = field(default_factory=list)
-    blank: list[int] = field(default_factory=list)
-    outstanding: list[int] = field(default_factory=list)
-
-    @property
-    def failed(self) -> dict[int, str]:
-        return {number: r.failure for number, r in self.results.items() if r.failure}
-
-    def __str__(self) -> str:
-        ids = f" ({id_ranges(list(self.results))})" if self.results else ""
-        lines = [f"Accepted {counted(len(self.results), 'result')}{ids}."]
-        for heading, details in [
-            ("Failed", self.failed),
-            ("Corrected", self.corrected),
-            ("Edited, and stored as simulated", self.edited),
-        ]:
-            if details:
-                items = [f"id {number}: {details[number]}" for number in sorted(details)]
-                lines.append("\n  ".join([f"{heading}: {len(details)}", *listed(items, 10)]))
-        for heading, group, advice in [
-            ("Already told", self.repeated, ""),
-            ("Left blank", self.blank, " Write `failed` in a result that will never come."),
-        ]:
-            if group:
-                lines.append(f"{heading}: {len(group)} ({id_ranges(group)}).{advice}")
-        ids = f" ({id_ranges(self.outstanding)})" if self.outstanding else ""
-        return "\n".join([*lines, f"Outstanding: {len(self.outstanding)}{ids}."])
+SAME_DESIGN, TWIN_COLUMNS = 1e-5, 20
+"""A row holds another id's design if its first variables match that design to five digits."""
 
 
 def review(journal: Journal, source: pd.DataFrame | str | Path, all_edited: bool) -> Receipt:
@@ -72,23 +39,18 @@ def review(journal: Journal, source: pd.DataFrame | str | Path, all_edited: bool
     ids = _ids(table, len(journal))
     told, values = table_values(table, spec.codec, outputs)
     stored = journal.designs(ids)
-    edited, altered = compare(told, stored, spec.codec)
+    edited, altered = edits.compare(told, stored, spec.codec)
     if not all_edited:
         _require_own_designs(table, ids, told, stored, altered, spec.codec)
     X = np.where(edited, told, stored)
-    results = []
-    for x, y in zip(X, values.to_numpy().tolist(), strict=True):
-        result = judge(dict(zip(outputs, y, strict=True)), spec.outputs)
-        if np.isnan(y).all():
-            result = Result(y, "told as failed")
-        results.append(Result(y, result.failure or _outside(x, spec.codec)))
+    results = [_result(x, y, spec) for x, y in zip(X, values.to_numpy().tolist(), strict=True)]
 
     receipt = Receipt()
     for number, row in _one_row_each(table, ids, results, X).items():
         before, result = journal.results.get(number), results[row]
         if edited[row].any():
             receipt.designs[number] = X[row]
-            receipt.edited[number] = _edit(stored[row], X[row], edited[row], spec.codec)
+            receipt.edited[number] = edits.describe(stored[row], X[row], edited[row], spec.codec)
         if before and _same(before, result) and number not in receipt.edited:
             receipt.repeated.append(number)
             continue
@@ -105,16 +67,24 @@ def require_told(journal: Journal, path: Path) -> None:
     if not path.exists() or not path.stat().st_size:
         return
     try:
-        untold = review(journal, path, all_edited=True).results.keys() - journal.results.keys()
+        untold = review(journal, path, all_edited=True).results
     except EmodmError:
         raise EmodmError(f"{path}: exists, and is no batch of this study; move it first") from None
     if untold:
-        raise EmodmError(f"{path}: holds results for {id_ranges(untold)}; `emodm tell` them first")
+        raise EmodmError(
+            f"{path}: holds results for {id_ranges(untold)} that the study lacks; "
+            "`emodm tell` them first, or move the file"
+        )
 
 
 def _table(spec: ProblemSpec, source: pd.DataFrame | str | Path) -> pd.DataFrame:
-    if not isinstance(source, pd.DataFrame):
+    if isinstance(source, str | Path):
         table = read_table(source, [ID, *spec.outputs, *spec.codec.columns])
+    elif not isinstance(source, pd.DataFrame):
+        raise EmodmError(
+            f"results must be a DataFrame indexed by id, or a file's path, not a "
+            f"{type(source).__name__}; add a column for each output to the table from `ask`"
+        )
     elif source.columns.has_duplicates:
         raise EmodmError(f"two columns are called {source.columns[source.columns.duplicated()][0]}")
     elif ID in source:
@@ -132,9 +102,7 @@ def _ids(table: pd.DataFrame, proposed: int) -> Indices:
     ids = numbers(table, [ID])[ID].to_numpy()
     if strays := np.flatnonzero(~np.isin(ids, np.arange(1, proposed + 1))).tolist():
         stray = ids[strays[0]]
-        problem = (
-            "has results but no id" if np.isnan(stray) else f"id {stray:g} was never asked for"
-        )
+        problem = "has no id" if np.isnan(stray) else f"id {stray:g} was never asked for"
         raise EmodmError(
             f"{source_of(table)}: row {table.index[strays[0]]}: {problem}; this study has handed "
             f"out {id_ranges(range(1, proposed + 1))}. Other designs come in by `emodm import`."
@@ -154,11 +122,9 @@ def _require_own_designs(
         problem = f"in {len(foreign)} of {len(ids)} rows, no variable is as this study proposed it"
     elif not codec.discrete[telling.any(axis=0)].all():
         for row in foreign.tolist():
-            columns = np.flatnonzero(telling[row])[:20]
-            twins = np.isclose(stored[:, columns], told[row, columns], rtol=1e-5, atol=0).all(
-                axis=1
-            )
-            if twins.any():
+            columns = np.flatnonzero(telling[row])[:TWIN_COLUMNS]
+            alike = np.isclose(stored[:, columns], told[row, columns], rtol=SAME_DESIGN, atol=0)
+            if (twins := alike.all(axis=1)).any():
                 twin = ids[twins.argmax()]
                 problem = f"row {table.index[row]} has id {ids[row]}, but the design of id {twin}"
                 break
@@ -167,6 +133,12 @@ def _require_own_designs(
             f"{source_of(table)}: {problem}. Were the ids sorted apart from their rows, or is it "
             "another study's file? If these designs were simulated, pass `--all-edited`."
         )
+
+
+def _result(x: Array, y: list[float], spec: ProblemSpec) -> Result:
+    given = {name: v for name, v in zip(spec.outputs, y, strict=True) if not math.isnan(v)}
+    failure = judge(given, spec.outputs).failure if given else "told as failed"
+    return Result(y, failure or edits.fault(x, spec.codec))
 
 
 def _one_row_each(
@@ -191,26 +163,6 @@ def _one_row_each(
 def _same(a: Result, b: Result) -> bool:
     alike = a is b or np.allclose(a.values, b.values, rtol=SAME_RESULT, atol=0, equal_nan=True)
     return alike and bool(a.failure) == bool(b.failure)
-
-
-def _outside(x: Array, codec: Codec) -> str:
-    invalid = (x < codec.lower) | (x > codec.upper) | (codec.discrete & (x != np.rint(x)))
-    if not invalid.any():
-        return ""
-    return (
-        f"{codec.columns[invalid.argmax()]} was edited to a value that the problem does not allow"
-    )
-
-
-def _edit(old: Array, new: Array, edited: Mask, codec: Codec) -> str:
-    first = int(edited.argmax())
-    variable = next(v for v in codec.variables if codec.slices[v.name].stop > first)
-    was, now = (
-        variable.choices[int(x[first])] if variable.choices else f"{x[first]:g}" for x in (old, new)
-    )
-    column = variable.columns[first - codec.slices[variable.name].start]
-    more = f", and {counted(int(edited.sum()) - 1, 'other value')}" if edited.sum() > 1 else ""
-    return f"{column} {was} -> {now}{more}"
 
 
 def _correction(before: Result, after: Result, outputs: Sequence[str]) -> str:

@@ -41,6 +41,32 @@ def test_with_nothing_feasible_pick_shows_the_nearest_miss(shop, study, results)
     assert study.front().empty
 
 
+def test_pick_shows_a_vector_with_its_unit(shop, study, results):
+    study.tell(results)
+    assert "] m\n" in shop("pick", "s")
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        ("pick s --minimize material", "material is a choice"),
+        ("pick s --where x<0.5", "x is a vector; name one of x_0 to x_2"),
+        ("pick s --where mass<1,200", "write the limit as a plain number"),
+        ("pick s --minimize price", "choose from mass, stiffness, stress"),
+        ("pick s -o p.yaml", "name a .json file"),
+        ("front s -o p.yaml", "tables are written to .csv"),
+        ("report s -o s", "s: Is a folder"),
+        ("status p.yaml", "a study is a folder"),
+        ("status .", "name one inside it, such as s"),
+    ],
+)
+def test_a_mistake_is_explained_and_replaces_nothing(shop, study, results, command, message):
+    study.tell(results)
+    problem = Path("p.yaml").read_text()
+    assert message in shop(*command.split(), fails=True)
+    assert (Path("p.yaml").read_text(), study.status().evaluated) == (problem, 6)
+
+
 def test_a_hollow_front_gives_its_middle_and_not_an_end():
     angle = np.linspace(0, np.pi / 2, 9)
     assert knee(np.c_[np.cos(angle), np.sin(angle)])[0] == 4

@@ -39,6 +39,7 @@ def test_each_kind_of_failure_fails_one_design_and_never_reaches_the_front(shop)
     assert all(words in causes[number] for number, words in enumerate(expected, 2))
     assert set() < set(Study("s").front().index) <= {1, 9, 10, 11, 12}
     assert "mesh is tangled" in Path("s/evaluations/000002/log.txt").read_text()
+    assert "see s/evaluations/000002/log.txt" in shop("status", "s")
     assert shop.calls() == list(range(1, 13))
 
 
@@ -67,6 +68,12 @@ def test_a_broken_simulator_stops_the_run_shows_why_and_costs_nothing(shop):
     shop.misbehave("")
     shop("solve", "p.yaml", "s")
     assert (Study("s").status().evaluated, Study("s").status().failed) == (12, 0)
+
+
+def test_check_shows_the_command_and_an_output_that_lacks_a_name(shop):
+    shop.misbehave("out['Mass'] = out.pop('mass')")
+    shown = shop("check", "p.yaml", fails=True)
+    assert all(part in shown for part in ("no value for mass", '"Mass": 2.5', "simulator.py"))
 
 
 def test_a_python_function_is_a_simulator_for_studies_and_for_minimize(shop):
@@ -129,11 +136,12 @@ def test_a_resumed_run_waits_for_a_simulator_that_outlived_its_driver(shop):
 def test_an_interrupt_ends_the_simulators_and_fails_no_design(shop):
     Study("s", "p.yaml", evaluations=1).ask()
     shop.misbehave("time.sleep(300)")
-    driver = subprocess.Popen(SOLVE)
+    driver = subprocess.Popen(SOLVE, stderr=subprocess.PIPE, text=True)
     shop.wait_for(shop.calls)
     children = psutil.Process(driver.pid).children(recursive=True)
     driver.terminate()
-    assert driver.wait() != 0
+    assert "The same command resumes" in driver.communicate()[1]
+    assert driver.returncode != 0
     assert all(gone(child.pid) for child in children)
     assert Study("s").status().pending == [1]
 
@@ -218,6 +226,11 @@ def test_a_changed_problem_is_refused_with_the_difference(shop, study, results, 
         ("ribs:", "X_1:", "variables.X_1: duplicate name"),
         ("scale:", "scael:", "variables.skin.scael: unknown key 'scael'; did you mean 'scale'?"),
         ("60s", "soon", "simulator.timeout: write a time"),
+        ("range: [2, 12]", "min: 2", "variables.ribs.min: unknown key 'min'; choose from size"),
+        ("{max: 250}", "250", "constraints.stress: should be a mapping with keys from unit"),
+        ("4200", "[1, 2]", "conditions.load: write one finite number or word"),
+        ("4200", ".nan", "conditions.load: write one finite number or word"),
+        ("command:", "python: model.py:run #", "simulator.python: leave out the .py"),
     ],
 )
 def test_a_bad_problem_file_is_refused_with_file_key_and_fix(shop, old, new, message):

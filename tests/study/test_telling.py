@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emodm import EmodmError
+from emodm.cli import app
 from emodm.problems.codec import Codec, Variable
 from emodm.study.edits import compare
 from emodm.tables import numbers, read_table, write_table
@@ -58,7 +59,8 @@ def test_no_common_rounding_is_taken_for_an_edit(seed, style):
         (lambda r: r.rename(index={1: 2, 2: 1}), "has id 2, but the design of id 1"),
         (lambda r: r.assign(x_0=0.0011, x_1=0.0022, x_2=0.0033, skin=0.1001), "another study"),
         (lambda r: r.assign(mass=[1, 2, 3, 4, 5, "6 kg"]), "row 6, mass: '6 kg' is not a number"),
-        (lambda r: r.assign(material="wood"), "unknown choice 'wood'"),
+        (lambda r: r.assign(material="wood"), "unknown choice 'wood'; choose from al, ti"),
+        (lambda r: r.to_dict("records"), "must be a DataFrame"),
     ],
 )
 def test_an_error_stores_nothing(study, results, spoil, message):
@@ -105,6 +107,18 @@ def test_ask_never_overwrites_results_that_were_not_told(shop, study, results):
     assert "Left blank: 2" in shop("tell", "s", "b.xlsx")
     assert numbers(read_table("b.xlsx"), ["id"]).id.tolist() == [7, 8]
     assert [line[:2] for line in shop("ask", "s", "--pending").split()] == ["id", "7,", "8,"]
+
+
+def test_ask_never_overwrites_a_row_that_was_completed_after_it_was_told(shop, results):
+    write_table(results.assign(stress=np.nan), "b.csv")
+    assert "id 1: no value for stress" in shop("tell", "s", "b.csv")
+    write_table(results, "b.csv")
+    assert "holds results for ids 1-6" in shop("ask", "s", "-o", "b.csv", fails=True)
+
+
+def test_ask_names_the_units_and_conditions_of_the_results(shop, study, capsys):
+    app(["ask", "s", "-o", "b.csv"], standalone_mode=False)
+    assert "Fill in mass (kg), stiffness, stress, at load = 4200." in capsys.readouterr().err
 
 
 @pytest.mark.parametrize("name", ["t.csv", "t.xlsx"])

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from emodm.arrays import Mask
 from emodm.errors import EmodmError, unknown
 from emodm.problems.codec import Codec
 from emodm.problems.file_schema import ProblemSpec
@@ -113,7 +114,7 @@ def _require_objectives(source: str, count: int, spec: ProblemSpec) -> None:
         )
 
 
-def _feasible_part(table: pd.DataFrame, feasible: np.ndarray, source: str) -> pd.DataFrame:
+def _feasible_part(table: pd.DataFrame, feasible: Mask, source: str) -> pd.DataFrame:
     """These tools' constraints have no names, so a design that broke one would pass for sound."""
     if not feasible.all():
         logger.warning("Left out %d designs that broke a constraint.", (~feasible).sum())
