@@ -1,5 +1,8 @@
+import re
+import runpy
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -67,6 +70,7 @@ def test_fronts_exist_for_ten_objectives(name):
         ("wfg1", {"n_var": 4, "k": 4}, "above k"),
         ("beam", {"twin": "mirror"}, "did you mean 'mirrored'"),
         ("beam", {"twin_seed": 3}, "needs twin='scrambled'"),
+        ("spar.yaml", {}, "load_problem"),
         ("no_such_module:make", {}, "no module"),
         ("my problem.py:make", {}, "module:function"),
         ("json:lods", {}, "did you mean 'loads'"),
@@ -86,6 +90,16 @@ def test_a_factory_in_the_working_folder_gets_the_options(tmp_path, monkeypatch)
     monkeypatch.setattr(sys, "path", sys.path.copy())
     assert factory_source("my_wing:make") == source
     assert get_problem("my_wing:make", 7, twin="mirrored").n_var == 7
+
+
+def test_the_manuals_example_runs(tmp_path, monkeypatch):
+    page = (Path(__file__).parents[2] / "docs/problems.md").read_text(encoding="utf-8")
+    (example,) = re.findall(r"```python\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "wing.py").write_text("from pymoo.problems.multi.zdt import ZDT1 as make_problem")
+    (tmp_path / "example.py").write_text(example)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", sys.path.copy())
+    assert runpy.run_path("example.py")["own"].n_var == 40
 
 
 def test_the_names_load_without_pymoo():

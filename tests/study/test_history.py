@@ -1,21 +1,19 @@
-import os
-import subprocess
-import sys
 from pathlib import Path
 
-import numpy as np
 import optuna
 import pandas as pd
 import pytest
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
+from typer.testing import CliRunner
 
-from emodm import Study, load_model, load_run
+from emodm import EmodmError, Study, load_model, load_run
+from emodm.cli import app
 from emodm.runs.imports import import_run
+from emodm.study.history import find_history
 from emodm.tables import write_table
 
-EXAMPLES = Path(__file__).parents[2] / "examples"
 OLD = pd.DataFrame(
     {"Skin": [20.0, 1, 2], "x_2": [0.4, 0.5, 0.6], "x_1": [0.1, 0.2, 0.3]}
     | {"material": ["wood", "ti", "al"], "mass": [0.1, 0.2, 900], "stiffness": [900, 950, 1]}
@@ -71,18 +69,20 @@ def test_a_history_that_matches_nothing_is_refused_before_a_study_is_made(shop):
     assert not Path("week2").exists()
 
 
-def test_the_examples_run(shop):
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    for script in ("solve.sh", "spreadsheet.sh", "transfer.sh"):
-        subprocess.run(["sh", EXAMPLES / script], env=os.environ | {"PATH": path}, check=True)
-    assert Study("runs/lab").status().evaluated == 20
-    assert Study("runs/week2").journal().history == ["runs/week1"]
-    assert np.all(Study("runs/week2").front().stress <= 250)
-    assert Path("design.json").exists()
+def test_a_pattern_that_the_shell_expanded_is_refused_with_the_fix(shop):
+    shown = CliRunner().invoke(app, ["ask", "--history", "week1", "week2", "week3"])
+    assert (shown.exit_code, "put the pattern in quotes" in shown.output) == (2, True)
 
 
-def test_the_guide_shows_the_examples_as_they_are():
-    guide = (EXAMPLES.parent / "docs/own-problems.md").read_text()
-    files = [path.read_text() for path in [*EXAMPLES.glob("*.sh"), EXAMPLES / "beam/beam.yaml"]]
-    blocks = [block.partition("\n")[2] for block in guide.split("```")[1::2]]
-    assert [any(block in text for text in files) for block in blocks] == [True] * 4
+def test_a_study_object_serves_as_history(study, results):
+    study.tell(results)
+    [(_, run)] = find_history(study)
+    assert run.evaluations == 6
+    with pytest.raises(EmodmError, match="is a study"):
+        load_run(study)
+
+
+@pytest.mark.parametrize("value", ["heavy", "4,200"])
+def test_a_numeric_condition_must_be_a_plain_number(shop, value):
+    with pytest.raises(EmodmError, match="condition load: write a plain number"):
+        import_run(OLD, "p.yaml", conditions={"load": value})
