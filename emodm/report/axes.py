@@ -1,9 +1,11 @@
-"""The styles of axes and legends that a comparison's figures share."""
+"""The axes, legends and precision that a comparison's figures share."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from emodm.arrays import Array
 
 BLUES = [[0, "#f7fafc"], [0.5, "#7db8dc"], [1, "#00568a"]]
 GREY = "#a9b3bd"
@@ -29,3 +31,8 @@ def log_axis(title: str, values: ArrayLike) -> dict[str, Any]:
     ticks = [step * 10.0**power for power in powers for step in steps]
     labels = [f"{tick:,.0f}" if 1 <= tick < 1e7 else f"{tick:g}" for tick in ticks]
     return axis | {"type": "log", "tickvals": ticks, "ticktext": labels}
+
+
+def shortened(values: Array) -> Array:
+    """Six digits take a third of the space, and are finer than any screen."""
+    return np.array([float(f"{value:.6g}") for value in values.ravel()]).reshape(values.shape)

@@ -12,18 +12,29 @@ from emodm.ranking.scorecard import Record, Scorecard
 from emodm.report.blocks import Block, Picker, Section, Table, Text
 from emodm.report.costs import cost_figures, cost_table
 from emodm.report.exports import export, file_name
+from emodm.report.front_figures import front_figure
 from emodm.report.indicator_tables import STATISTICS, indicator_table, transfer_table
-from emodm.report.notation import case_labels, scientific
 from emodm.report.page import COLOURS, write_page
+from emodm.report.profile_figures import denoising_figure, profile_figure
 from emodm.report.rank_figures import (
     bootstrap_figure,
     friedman_figure,
     overview_figure,
     sweep_figure,
 )
-from emodm.report.ranking_tables import RULES, decision_table, places_table, verdict_table
-from emodm.report.run_figures import denoising_figure, front_figure, profile_figure
+from emodm.report.ranking_tables import (
+    RULES,
+    decision_table,
+    places_table,
+    problem_table,
+    verdict_table,
+)
 from emodm.report.summary import summary_section
+
+_POOLED = (
+    "The reference is the non-dominated set pooled from all runs, so these scores compare the "
+    "methods with each other and not with the best possible."
+)
 
 
 def write_report(
@@ -33,10 +44,8 @@ def write_report(
     appendix: Sequence[Section] = (),
 ) -> None:
     """Write `report.html` and `tables/`. With `cards` it also shows fronts, profiles and costs."""
-    methods = dict.fromkeys(
-        [c.reference for c in comparisons] + [m for c in comparisons for m in c.methods]
-    )
-    colours = dict(zip(methods, cycle(COLOURS)))
+    methods = [c.reference for c in comparisons] + [m for c in comparisons for m in c.methods]
+    colours = dict(zip(dict.fromkeys(methods), cycle(COLOURS)))
     sections = [summary_section(comparisons)]
     for comparison in comparisons:
         name = comparison.experiment
@@ -116,25 +125,14 @@ class _Chapter:
                 blocks += filter(None, (figure(card, records, self._colours) for figure in draw))
             matrices = {"Means": [decisions[case]], "Normalised": [normal[case]]}
             blocks += [rankings[case], Picker("Matrix", matrices), *self._robustness(verdict)]
-        return [Picker("Problem", views), *([self._problem_table()] if self._evidence else [])]
+        if not self._evidence:
+            return [Picker("Problem", views)]
+        table = problem_table(comparison, {case: e[0] for case, e in self._evidence.items()})
+        return [Picker("Problem", views), self._exported("problems", table)]
 
     def costs(self) -> list[Block]:
         table = self._exported("costs", cost_table(self._comparison))
         return [table, *cost_figures(self._comparison, self._colours)]
-
-    def _problem_table(self) -> Table:
-        """The ranking paper's Table 2, with what the indicators were measured against."""
-        header, labels = case_labels(self._comparison)
-        rows = []
-        for case, names in labels.items():
-            card, _ = self._evidence[case]
-            corner = ", ".join(scientific(float("nan") if x is None else x) for x in card.corner)
-            rows.append([*names, "pooled" if card.pooled else "known", corner])
-        header += ["Reference front", "Reference point of the hypervolume"]
-        caption = "m objectives, d variables. All methods on a problem share both references."
-        if any(len(card.objectives) > 4 for card, _ in self._evidence.values()):
-            caption += " Beyond four objectives, the hypervolume of a large set is an estimate."
-        return self._exported("problems", Table(header, rows, caption, "Problems", len(header)))
 
     def _robustness(self, verdict: Verdict) -> list[Block]:
         figures = [bootstrap_figure(verdict, rule) for rule in RULES]
@@ -143,18 +141,13 @@ class _Chapter:
 
     def _igd_first(self) -> list[Criterion]:
         """Open on raw IGD, as in the papers, unless some problem's objectives are unlike."""
-        lead = "igd" + SCALED * any(card.unlike for card, _ in self._evidence.values())
+        unlike = any(card.unlike for card, _ in self._evidence.values())
+        lead = f"igd{SCALED}" if unlike else "igd"
         return sorted(self._comparison.criteria, key=lambda criterion: criterion.name != lead)
 
     def _exported(self, name: str, table: Table) -> Table:
         export(self._folder, name, table)
         return table
-
-
-_POOLED = (
-    "The reference is the non-dominated set pooled from all runs, so these scores compare the "
-    "methods with each other and not with the best possible."
-)
 
 
 def _evidence(

@@ -34,17 +34,18 @@ def cost_table(comparison: Comparison) -> Table:
 def cost_figures(comparison: Comparison, colours: Mapping[str, str]) -> list[Figure]:
     figures = []
     medians = comparison.rows.groupby(["method", "case"])[["evaluations", "seconds"]].median()
+    by_method = {method: medians.xs(method) for method in comparison.methods}
     for column, title in (("evaluations", "Evaluations per run"), ("seconds", "Seconds per run")):
         data = [
             {
-                "x": (values := medians.xs(method)[column].to_numpy(float)),
-                "y": [method] * len(values),
-                "text": list(medians.xs(method).index),
+                "x": cases[column].to_numpy(float),
+                "y": [method] * len(cases),
+                "text": list(cases.index),
                 "mode": "markers",
                 "marker": {"color": colours[method], "size": 10, "opacity": 0.7},
                 "hovertemplate": "%{text}: %{x:,.3~r}<extra></extra>",
             }
-            for method in comparison.methods
+            for method, cases in by_method.items()
         ]
         x = log_axis("", medians[column]) | {"rangemode": "tozero"}
         layout = {"xaxis": x, "yaxis": LISTED, "showlegend": False}

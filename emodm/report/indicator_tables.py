@@ -75,17 +75,14 @@ def transfer_table(comparison: Comparison, criterion: Criterion) -> Table | None
         {pair for row in grid.values() for pair in row},
         key=lambda pair: [natural(size) for size in reversed(pair.split("->"))],
     )
+    keys = sorted(grid, key=lambda key: [natural(name) for name in key])
     return Table(
         ["Method", *header[:d], *header[d + 1 :], *pairs],
-        [[*key, *(grid[key].get(p, "") for p in pairs)] for key in sorted(grid, key=_method_first)],
+        [[*key, *(grid[key].get(pair, "") for pair in pairs)] for key in keys],
         f"Variables in training -> variables in the test. {defined([criterion])}",
         f"Transfer between dimensions: mean (standard deviation) of {criterion.title}",
         len(header),
     )
-
-
-def _method_first(key: tuple[str, ...]) -> list[Any]:
-    return [natural(name) for name in key]
 
 
 def _cells(comparison: Comparison, criterion: Criterion) -> dict[tuple[str, str], dict[Any, Any]]:

@@ -1,6 +1,6 @@
 """Figures of a ranking, and of how it moves with the seeds and the weights."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import Any
 
@@ -17,6 +17,9 @@ from emodm.report.ranking_tables import RULES
 
 SHOWN = 25
 """The most methods in a figure. The tables list them all."""
+
+TIE = -1
+"""Stands for a method's index where several share the first place."""
 
 
 def bootstrap_figure(verdict: Verdict, rule: str) -> Figure | None:
@@ -43,20 +46,10 @@ def sweep_figure(
     criteria = comparison.weighted
     if len(criteria) < 2:
         return None
-    edges = np.concatenate([[0], (SWEEP[1:] + SWEEP[:-1]) / 2, [1]])
-    bars: dict[int, dict[str, Any]] = {}
-    for criterion, first in zip(criteria, verdict.robustness[rule].sweep, strict=True):
-        start = 0
-        for j, steps in groupby(np.where(first.sum(axis=1) > 1, -1, first.argmax(axis=1))):
-            end = start + len(list(steps))
-            bar = bars.setdefault(int(j), {"y": [], "base": [], "x": []})
-            bar["y"].append(criterion.title)
-            bar["base"].append(round(edges[start], 3))
-            bar["x"].append(round(edges[end] - edges[start], 3))
-            start = end
     data: list[dict[str, Any]] = []
-    for j, bar in bars.items():
-        name, colour = ("(tie)", GREY) if j < 0 else (m := verdict.methods[j], colours[m])
+    for j, bar in _winning_spans(criteria, verdict, rule).items():
+        name = "(tie)" if j == TIE else verdict.methods[j]
+        colour = GREY if j == TIE else colours[name]
         style = {"name": name, "marker": {"color": colour}, "hoverinfo": "name"}
         data.append({"type": "bar", "orientation": "h", **bar, **style})
     weights, titles = np.array([c.weight for c in criteria]), [c.title for c in criteria]
@@ -76,6 +69,24 @@ def sweep_figure(
         height=140 + 30 * len(criteria),
         wide=False,
     )
+
+
+def _winning_spans(
+    criteria: Sequence[Criterion], verdict: Verdict, rule: str
+) -> dict[int, dict[str, Any]]:
+    """By each method's index, the bars over the weights at which it alone is first."""
+    edges = np.concatenate([[0], (SWEEP[1:] + SWEEP[:-1]) / 2, [1]])
+    bars: dict[int, dict[str, Any]] = {}
+    for criterion, first in zip(criteria, verdict.robustness[rule].sweep, strict=True):
+        start = 0
+        for j, steps in groupby(np.where(first.sum(axis=1) > 1, TIE, first.argmax(axis=1))):
+            end = start + len(list(steps))
+            bar = bars.setdefault(int(j), {"y": [], "base": [], "x": []})
+            bar["y"].append(criterion.title)
+            bar["base"].append(round(edges[start], 3))
+            bar["x"].append(round(edges[end] - edges[start], 3))
+            start = end
+    return bars
 
 
 def friedman_figure(comparison: Comparison) -> Figure | None:

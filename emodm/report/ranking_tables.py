@@ -1,6 +1,6 @@
 """Decision matrices and rankings, in the layouts of the ranking paper's tables."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,8 +8,10 @@ from emodm.arrays import Array
 from emodm.ranking.comparison import Comparison, Verdict, listed
 from emodm.ranking.mcdm import normalized
 from emodm.ranking.samples import PENALTY
+from emodm.ranking.scorecard import Scorecard
 from emodm.report.blocks import Table
 from emodm.report.notation import (
+    MISSING,
     between,
     case_labels,
     column_order,
@@ -22,6 +24,20 @@ from emodm.report.notation import (
 )
 
 RULES = {"topsis": "TOPSIS", "vikor": "VIKOR"}
+
+
+def problem_table(comparison: Comparison, cards: Mapping[str, Scorecard]) -> Table:
+    """The paper's Table 2, with what the indicators were measured against."""
+    header, labels = case_labels(comparison)
+    rows = []
+    for case, names in labels.items():
+        corner = ", ".join(MISSING if x is None else scientific(x) for x in cards[case].corner)
+        rows.append([*names, "pooled" if cards[case].pooled else "known", corner])
+    header += ["Reference front", "Reference point of the hypervolume"]
+    caption = "m objectives, d variables. All methods on a problem share both references."
+    if any(len(card.objectives) > 4 for card in cards.values()):
+        caption += " Beyond four objectives, the hypervolume of a large set is an estimate."
+    return Table(header, rows, caption, "Problems", len(header))
 
 
 def decision_table(comparison: Comparison, verdict: Verdict, *, normalize: bool = False) -> Table:

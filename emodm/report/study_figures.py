@@ -14,6 +14,7 @@ from emodm.report.page import COLOURS
 from emodm.study.status import Mark
 
 MOST_PAIRS, MOST_BARS, MOST_AXES = 10, 15, 6
+"""What stays legible: plots of two objectives, and variables as bars and as parallel axes."""
 
 
 def label(spec: ProblemSpec, name: str) -> str:

@@ -22,8 +22,8 @@ def summary_section(comparisons: Sequence[Comparison]) -> Section:
             outcome = [listed(overall.first(rule), 3) for rule in RULES] + [listed(close, 3)]
         problems = str(len(comparison.problems))
         rows.append([comparison.experiment or "all", problems, _most_wins(comparison), *outcome])
-    header = ["Experiment", "Problems", "Best mean most often", "First by TOPSIS", "First by VIKOR"]
-    header.append("Compromise set")
+    firsts = [f"First by {title}" for title in RULES.values()]
+    header = ["Experiment", "Problems", "Best mean most often", *firsts, "Compromise set"]
     caption = "The rankings judge the fronts alone, whatever each method spent to find them."
     return Section("Summary", [Facts(facts), Table(header, rows, caption, labels=len(header))])
 
