@@ -38,3 +38,7 @@ onstart:
 
 onsuccess:
     session.announce_report()
+
+
+onerror:
+    session.announce_failures()

@@ -1,5 +1,5 @@
 # A tour of emodm that takes minutes on two cores. docs/pipeline.md lists every key.
-seeds: 3
+seeds: 5 # the fewest at which a rank-sum test can tell six methods apart
 
 experiments:
   - name: lsmop

@@ -1,6 +1,7 @@
 """`emodm pipeline` and `emodm init`: the Snakemake workflow, from any folder."""
 
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -16,6 +17,9 @@ WORKFLOW = PACKAGE / "workflow" if (PACKAGE / "workflow").is_dir() else PACKAGE.
 
 CONFIG = Path("config.yaml")
 PASS_OTHER_FLAGS = {"allow_extra_args": True, "ignore_unknown_options": True}
+ELSEWHERE = re.compile(r"-[a-zA-Z]*e|--(executor|profile)")
+CORES = re.compile(r"-[a-zA-Z]*[cj]|--(cores|jobs)")
+"""Snakemake's flags that send jobs to other machines, and that say how many run at once."""
 
 Preset = Annotated[
     str | None, typer.Option(help="A built-in config: default, smoke, ranking, paper or families.")
@@ -48,6 +52,11 @@ def pipeline(
         own += ["--config", f"seeds={seeds}"]
     if slurm:
         own += ["--profile", str(WORKFLOW / "profiles" / "slurm")]
+    elif not any(map(ELSEWHERE.match, others)):
+        # Spare a dozen lines a job. On a cluster they are needed, to say why one was killed.
+        own += ["--quiet", "rules", "host"]
+        if not any(map(CORES.match, others)):
+            own += ["--cores", "all"]
     # An option with one value comes last, or a list of values would swallow the user's targets.
     own += ["--snakefile", str(WORKFLOW / "Snakefile")]
     # Snakemake takes this process's place, so that signals reach it.

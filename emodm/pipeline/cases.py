@@ -8,6 +8,7 @@ from itertools import product
 from emodm.errors import EmodmError
 from emodm.pipeline.config import Experiment, Problems
 from emodm.pipeline.config_values import Dimension
+from emodm.pipeline.logs import cause
 from emodm.pipeline.problem_spec import ProblemSpec
 
 
@@ -22,11 +23,11 @@ class Case:
 
 @contextmanager
 def at(place: str, separator: str = ": ") -> Iterator[None]:
-    """Put the place in the config in front of any error's message."""
+    """Put the place in the config in front of any error's message, also from users' code."""
     try:
         yield
-    except EmodmError as error:
-        raise EmodmError(f"{place}{separator}{error}") from None
+    except Exception as error:
+        raise EmodmError(f"{place}{separator}{cause(error)}") from error
 
 
 def cases(experiment: Experiment) -> list[Case]:

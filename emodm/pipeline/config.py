@@ -47,6 +47,10 @@ class Named(Section):
     @model_validator(mode="before")
     @classmethod
     def _from_name(cls, value: object) -> object:
+        if isinstance(value, dict) and len(value) == 1:
+            ((key, text),) = value.items()
+            if isinstance(text, str) and Path(f"{key}.py").is_file():
+                raise ValueError(f"write {key}:{text} with no space after the colon")
         return {"name": value} if isinstance(value, str) else value
 
 
@@ -108,7 +112,7 @@ class Method(Named):
         if (name := info.data.get("name")) is None:
             return None
         if name not in SAMPLERS:
-            raise ValueError(f"only guided and paper have settings, not {name}")
+            raise ValueError(f"only guided and paper have them; set those of {name} in a factory")
         keys = SAMPLERS[name].model_fields
         if isinstance(given, dict) and (strays := [k for k in given if str(k).lower() not in keys]):
             raise ValueError(unknown(f"setting of {name}", strays[0], keys))
@@ -170,7 +174,7 @@ class Slurm(Section):
 
 class Config(Section):
     experiments: OneOrMore[Experiment] = Field(description="What to run.")
-    seeds: Count = Field(3, le=MAX_SEEDS, description="Test runs per method and problem.")
+    seeds: Count = Field(5, le=MAX_SEEDS, description="Test runs per method and problem.")
     training: Training = Field(Training(), description="How models are fitted.")
     ranking: RankingSettings = Field(RankingSettings(), description="How methods are ranked.")
     device: Device = Field("auto", description="For training: `auto`, `cpu` or `cuda`.")
@@ -190,10 +194,8 @@ class Config(Section):
     @model_validator(mode="after")
     def _reference_exists(self) -> Self:
         titles = [method.title for e in self.experiments for method in e.methods]
-        if self.ranking.reference not in (None, *titles):
-            raise ValueError(
-                f"ranking.reference: {unknown('method', self.ranking.reference, titles)}"
-            )
+        if (reference := self.ranking.reference) not in (None, *titles):
+            raise ValueError(f"ranking.reference: {unknown('method', reference, titles)}")
         return self
 
 
@@ -203,7 +205,7 @@ def load_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> tu
     data: dict[str, Any] = {}
     for layer in (*map(load_yaml, names), overrides):
         data = _merged(data, layer)
-    source = " + ".join([*(Path(name).name for name in names), *["--config"] * bool(overrides)])
+    source = " + ".join(Path(name).name for name in names) + (" + --config" if overrides else "")
     return validate(Config, data, source), source
 
 

@@ -38,6 +38,8 @@ def one_of(kind: str, names: Iterable[str]) -> AfterValidator:
         if ":" in name:
             load_factory(name)
             return name
+        if "." in name:
+            raise ValueError(f"{name}: write your own {kind} as module:factory, with a colon")
         if name.lower() not in names:
             raise ValueError(unknown(kind, name, names))
         if name.lower() in NEEDS_OPTUNA and find_spec("optuna") is None:

@@ -1,4 +1,8 @@
-"""Generous estimates of a job's memory, time and disk space, from its size."""
+"""Generous estimates of a job's memory, time and disk space, from its size.
+
+Each stage's function is the one home of its rates. They err high, since a cluster kills a job that
+exceeds its request. A value is one variable of one design.
+"""
 
 import shutil
 from dataclasses import dataclass
@@ -15,6 +19,10 @@ STARTUP_SECONDS = 120
 STORE_BYTES = 100_000
 """A store's metadata, objectives and checkpoints, and its log, in whole disk blocks."""
 
+FLOAT32_BYTES = 4
+SCORED_BYTES = 8 * 100
+"""For each variable of a test run, which keeps at most 100 points in float64."""
+
 
 @dataclass(frozen=True)
 class Cost:
@@ -22,11 +30,27 @@ class Cost:
     minutes: int
     disk_bytes: int
 
+    @staticmethod
+    def of(*, megabytes: float, seconds: float, disk_bytes: float) -> "Cost":
+        """A job's own work, with its start-up and its files' overhead on top."""
+        minutes = ceil((STARTUP_SECONDS + seconds) / 60)
+        return Cost(ceil(megabytes), minutes, STORE_BYTES + ceil(disk_bytes))
+
 
 def cost(job: jobs.Job) -> Cost:
-    megabytes, seconds, disk_bytes = _estimate(job)
-    minutes = ceil((STARTUP_SECONDS + seconds) / 60)
-    return Cost(ceil(megabytes), minutes, STORE_BYTES + ceil(disk_bytes))
+    match job:
+        case jobs.PromptJob():
+            return _evolving(job, disk_bytes=FLOAT32_BYTES * job.values)
+        case jobs.BaselineJob():
+            return _evolving(job, disk_bytes=SCORED_BYTES * job.problem.n_var)
+        case jobs.AttentionJob():
+            return _attending(job.prompt)
+        case jobs.TrainJob():
+            return _training(job)
+        case jobs.GenerateJob():
+            return _generating(job)
+        case _:
+            return _summarising(len(job.inputs))
 
 
 def disk_notice(plan: Plan) -> str:
@@ -36,50 +60,52 @@ def disk_notice(plan: Plan) -> str:
         for job in plan.jobs.values()
     )
     free = shutil.disk_usage(Path("results") if Path("results").is_dir() else Path()).free
-    notice = (
-        f"Estimated disk space: up to {needed / 1e9:,.2f} GB more, of {free / 1e9:,.1f} GB free."
+    room = f"up to {needed / 1e9:,.2f} GB more, of {free / 1e9:,.1f} GB free"
+    advice = " A larger `prompts.stride` needs less." if needed > free else ""
+    return f"Estimated disk space: {room}.{advice}"
+
+
+def _evolving(job: jobs.PromptJob | jobs.BaselineJob, disk_bytes: int) -> Cost:
+    seconds_per_evaluation = job.problem.seconds + 2e-3 + 2e-6 * job.problem.n_var
+    return Cost.of(
+        megabytes=PYTHON_MB + 4e-4 * job.population * job.problem.n_var,
+        seconds=job.evaluations * seconds_per_evaluation,
+        disk_bytes=disk_bytes,
     )
-    return notice + " A larger `prompts.stride` needs less." * (needed > free)
 
 
-def _estimate(job: jobs.Job) -> tuple[float, float, float]:
-    """Megabytes of memory, seconds, and bytes of disk."""
-    match job:
-        case jobs.PromptJob():
-            return *_evolving(job), 4 * job.values
-        case jobs.BaselineJob():
-            megabytes, seconds = _evolving(job)
-            return megabytes, seconds, 800 * job.problem.n_var
-        case jobs.AttentionJob(prompt=prompt):
-            steps = prompt.values / prompt.population
-            return (
-                2 * PYTHON_MB + steps * 1e-4,
-                prompt.values * 5e-7,
-                4 * steps * prompt.problem.n_obj,
-            )
-        case jobs.TrainJob():
-            fitted = min(job.values / 100, job.settings.noise.size) if job.attention else 0
-            return 2 * TORCH_MB + job.values * 1e-6, 900 + job.values * 5e-7, 1e7 + 20 * fitted
-        case jobs.GenerateJob(problem=problem):
-            values = job.evaluations * problem.n_var
-            held = min(values, 3e7) if job.paper else values
-            model_mb = cost(job.model).disk_bytes * 3e-6 if job.model else 0
-            fitting = 0 if job.paper else job.evaluations**2 * 2e-4
-            seconds = (
-                job.evaluations * problem.seconds
-                + values * (2e-7 if job.paper else 2e-5)
-                + fitting
-                + problem.n_var / 25
-            )
-            return TORCH_MB + model_mb + held * 4e-5, seconds, 800 * problem.n_var
-        case _:
-            return (
-                2 * PYTHON_MB + len(job.inputs) * 10,
-                120 + len(job.inputs) * 2,
-                len(job.inputs) * 3e4,
-            )
+def _attending(prompt: jobs.PromptJob) -> Cost:
+    steps_by_variables = prompt.values / prompt.population
+    return Cost.of(
+        megabytes=2 * PYTHON_MB + 1e-4 * steps_by_variables,
+        seconds=5e-7 * prompt.values,
+        disk_bytes=FLOAT32_BYTES * steps_by_variables * prompt.problem.n_obj,
+    )
 
 
-def _evolving(job: jobs.PromptJob | jobs.BaselineJob) -> tuple[float, float]:
-    per_evaluation = job.problem.seconds + 2e-3 + job.problem.n_var * 2e-6
-    return PYTHON_MB + job.population * job.problem.n_var * 4e-4, job.evaluations * per_evaluation
+def _training(job: jobs.TrainJob) -> Cost:
+    fitted_triples = min(job.values / 100, job.settings.noise.size) if job.attention else 0
+    return Cost.of(
+        megabytes=2 * TORCH_MB + 1e-6 * job.values,
+        seconds=900 + 5e-7 * job.values,
+        disk_bytes=1e7 + 20 * fitted_triples,
+    )
+
+
+def _generating(job: jobs.GenerateJob) -> Cost:
+    problem, values = job.problem, job.evaluations * job.problem.n_var
+    if job.paper:  # It fits no surrogate, and a very long run records only its front.
+        values_held, sampling_seconds = min(values, 3e7), 2e-7 * values
+    else:
+        values_held, sampling_seconds = values, 2e-5 * values + 2e-4 * job.evaluations**2
+    model_bytes = cost(job.model).disk_bytes if job.model else 0
+    return Cost.of(
+        megabytes=TORCH_MB + 3e-6 * model_bytes + 4e-5 * values_held,
+        seconds=job.evaluations * problem.seconds + sampling_seconds + problem.n_var / 25,
+        disk_bytes=SCORED_BYTES * problem.n_var,
+    )
+
+
+def _summarising(inputs: int) -> Cost:
+    megabytes = 2 * PYTHON_MB + 10 * inputs
+    return Cost.of(megabytes=megabytes, seconds=120 + 2 * inputs, disk_bytes=3e4 * inputs)

@@ -33,6 +33,10 @@ class PromptJob(Job):
     seed: int
 
     @property
+    def title(self) -> str:
+        return f"{self.problem.label}, {self.problem.n_var} variables, {self.teacher}"
+
+    @property
     def values(self) -> int:
         """About how many variable values it stores."""
         return max(self.evaluations // self.stride, self.population) * self.problem.n_var
@@ -96,7 +100,6 @@ class Entry(BaseModel):
 
     experiment: str
     method: str
-    algorithm: str
     train_n_var: int | None
     runs: tuple[str, ...]
 

@@ -1,5 +1,7 @@
 """The jobs behind one method on one case. Each function returns them with the run itself last."""
 
+from itertools import product
+
 from emodm.diffusion.settings import TrainSettings
 from emodm.errors import EmodmError
 from emodm.evolution.names import DEFAULT_TEACHER, NEEDS_HISTORY
@@ -67,21 +69,13 @@ def _paper(
     prompts: Prompts,
     training: Training,
 ) -> list[jobs.Job]:
-    if (smallest := min(train, key=lambda past: past.n_var)).n_var < problem.n_var:
+    smallest = min(train, key=lambda past: past.n_var)
+    if smallest.n_var < problem.n_var:
         raise EmodmError(
             f"paper cannot transfer upward, from {smallest.label} with {smallest.n_var} variables "
             f"to {problem.label} with {problem.n_var}; guided can"
         )
-    if (generations := prompts.evaluations // prompts.population) < 2:
-        raise EmodmError("paper needs prompts of two generations; raise `prompts.evaluations`")
-    given = method.settings if isinstance(method.settings, PaperSettings) else PaperSettings()
-    attends = given.attention and method.variant != "A"
-    settings = given.model_copy(update={"steps": given.steps or generations, "attention": attends})
-    if (count := settings.evaluations(generations)) > (budget or count):
-        raise EmodmError(
-            f"paper needs {count} evaluations for T = {settings.steps} and xi = {settings.xi}, but "
-            f"its budget is {budget}; write {{name: paper, evaluations: {count}}}"
-        )
+    settings, count = _paper_schedule(method, prompts, budget)
     if method.variant == "M":
         prompts = prompts.model_copy(update={"teachers": VARIANT_M_TEACHERS})
     history = _prompts(train, prompts, PAPER_TEACHERS)
@@ -102,9 +96,32 @@ def _paper(
     return [*history, *attention, model, run]
 
 
+def _paper_schedule(
+    method: Method, prompts: Prompts, budget: int | None
+) -> tuple[PaperSettings, int]:
+    """The settings with T and the variant filled in, and the evaluations that they fix."""
+    generations = prompts.evaluations // prompts.population
+    if generations < 2:
+        raise EmodmError("paper needs prompts of two generations; raise `prompts.evaluations`")
+    given = method.settings if isinstance(method.settings, PaperSettings) else PaperSettings()
+    attends = given.attention and method.variant != "A"
+    settings = given.model_copy(update={"steps": given.steps or generations, "attention": attends})
+    count = settings.evaluations(generations)
+    if budget and budget < count:
+        raise EmodmError(
+            f"paper needs {count} evaluations for T = {settings.steps} and xi = {settings.xi}, but "
+            f"its budget is {budget}; write {{name: paper, evaluations: {count}}}"
+        )
+    return settings, count
+
+
 def _baseline(
     problem: ProblemSpec, history: list[jobs.PromptJob], method: Method, budget: int
 ) -> jobs.BaselineJob:
+    if ":" in method.name:
+        from emodm.evolution.catalogue import users_own  # slow, and only users' algorithms need it
+
+        users_own(method.name, problem.build(), method.population)  # fails now, not in every job
     paths = tuple(prompt.path for prompt in history)
     reads = problem.identity, _algorithm(method.name), budget, method.population, paths
     name = hashed_name("baselines", [*problem.words, method.name, budget], *reads)
@@ -124,15 +141,13 @@ def _prompts(
     """In an order of their own, so that reordering the config trains no new model."""
     shared = given.model_dump(include={"evaluations", "population", "stride"})
     found = {}
-    for problem in train:
-        for teacher in given.teachers or teachers:
-            for seed in range(given.seeds):
-                reads = problem.identity, _algorithm(teacher), shared, seed
-                name = hashed_name("prompts", [*problem.words, teacher, f"seed{seed}"], *reads)
-                path = f"results/prompts/{name}.zarr"
-                found[path] = jobs.PromptJob(
-                    path=path, problem=problem, teacher=teacher, seed=seed, **shared
-                )
+    for problem, teacher, seed in product(train, given.teachers or teachers, range(given.seeds)):
+        reads = problem.identity, _algorithm(teacher), shared, seed
+        name = hashed_name("prompts", [*problem.words, teacher, f"seed{seed}"], *reads)
+        path = f"results/prompts/{name}.zarr"
+        found[path] = jobs.PromptJob(
+            path=path, problem=problem, teacher=teacher, seed=seed, **shared
+        )
     return [found[path] for path in sorted(found)]
 
 

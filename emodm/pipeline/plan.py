@@ -27,7 +27,7 @@ class Plan:
             with at(f"{source}: experiments.{index}", "."):
                 for case in cases(experiment):
                     self._add_case(experiment, case)
-        self.report = self._scoring()
+        self.report = self._report(self._rank())
 
     def outputs(self, job: jobs.Job) -> tuple[str, ...]:
         if isinstance(job, jobs.RunJob):
@@ -53,33 +53,27 @@ class Plan:
             entry = jobs.Entry(
                 experiment=experiment.name,
                 method=method.title,
-                algorithm=method.name,
                 train_n_var=case.train_n_var,
                 runs=self.outputs(needed[-1]),
             )
             self._entries[key].append(entry)
 
-    def _scoring(self) -> jobs.ReportJob:
-        scores = []
-        for key, problem in self._problems.items():
-            entries = tuple(self._entries[key])
-            name = hashed_name("evaluate", problem.words, problem.identity, problem.label, entries)
-            path = f"results/scores/{name}.json"
-            scores.append(self._add(jobs.EvaluateJob(path=path, problem=problem, entries=entries)))
+    def _evaluate(self, problem: ProblemSpec) -> jobs.EvaluateJob:
+        entries = tuple(self._entries[problem.label, problem.n_var])
+        name = hashed_name("evaluate", problem.words, problem.identity, problem.label, entries)
+        path = f"results/scores/{name}.json"
+        return self._add(jobs.EvaluateJob(path=path, problem=problem, entries=entries))
+
+    def _rank(self) -> jobs.RankJob:
+        scores = tuple(self._evaluate(problem).path for problem in self._problems.values())
         methods = {e.name: tuple(m.title for m in e.methods) for e in self.config.experiments}
-        paths, settings = tuple(job.path for job in scores), self.config.ranking
-        name = hashed_name("rank", ["ranking"], paths, methods, settings)
-        rank = self._add(
-            jobs.RankJob(
-                path=f"results/rankings/{name}", scores=paths, methods=methods, settings=settings
-            )
-        )
-        attention = {
-            f"{job.prompt.problem.label}, {job.prompt.problem.n_var} variables, "
-            f"{job.prompt.teacher}": job.path
-            for job in self.jobs.values()
-            if isinstance(job, jobs.AttentionJob)
-        }
+        settings = self.config.ranking
+        path = f"results/rankings/{hashed_name('rank', ['ranking'], scores, methods, settings)}"
+        return self._add(jobs.RankJob(path=path, scores=scores, methods=methods, settings=settings))
+
+    def _report(self, rank: jobs.RankJob) -> jobs.ReportJob:
+        stores = [job for job in self.jobs.values() if isinstance(job, jobs.AttentionJob)]
+        attention = {job.prompt.title: job.path for job in stores}
         path = f"results/reports/{hashed_name('report', ['report'], rank.path, attention)}"
         fields = dict(rank) | {"path": path, "ranking": rank.path, "attention": attention}
         return self._add(jobs.ReportJob.model_validate(fields))

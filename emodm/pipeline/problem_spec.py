@@ -10,6 +10,7 @@ from pydantic import BaseModel, ConfigDict
 from emodm.errors import EmodmError
 from emodm.pipeline.sources import content_digest, simulator_files
 from emodm.pipeline.versions import VERSIONS, digest
+from emodm.problems.codec import Codec
 from emodm.problems.factories import factory_source
 from emodm.problems.registry import FAMILIES, get_problem
 
@@ -36,10 +37,10 @@ class ProblemSpec(BaseModel):
     def of(name: str, options: dict[str, Any], label: str | None, seconds: float) -> ProblemSpec:
         """Build the problem once, which finds its sizes and any option that it cannot take."""
         problem = _build(name, options)
-        asked = {size: options[size] for size in SIZES if size in options}
-        for size, value in asked.items():
-            if (actual := getattr(problem, size)) != value:
-                raise EmodmError(f"{name}: {size} is {actual}, not {value}")
+        Codec.of(problem)  # refuses bounds and constraints that no method could work with
+        for size in SIZES:
+            if size in options and (actual := getattr(problem, size)) != options[size]:
+                raise EmodmError(f"{name}: {size} is {actual}, not {options[size]}")
         return ProblemSpec(
             name=name,
             label=label or _label(name, options),

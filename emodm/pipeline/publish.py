@@ -1,7 +1,8 @@
-"""The fixed names under results/, which are copies of the current config's hashed results."""
+"""Keeping results/ current: its fixed names are copies of the present config's hashed results."""
 
 import filecmp
 import shutil
+import time
 from pathlib import Path
 
 from emodm.files import atomic
@@ -9,17 +10,15 @@ from emodm.pipeline.jobs import ReportJob
 
 RESULTS = Path("results")
 
+ABANDONED_SECONDS = 24 * 3600
+"""A younger draft may belong to a cluster job that has outlived its pipeline."""
+
 
 def originals(report: ReportJob) -> dict[Path, Path]:
     """Each fixed name, with the hashed file or folder that it must equal."""
     ranking, pages = Path(report.ranking), Path(report.path)
-    files = [
-        ranking / "scores.csv",
-        ranking / "ranking.csv",
-        pages / "tables",
-        pages / "report.html",
-    ]
-    return {RESULTS / file.name: file for file in files}
+    homes = {"scores.csv": ranking, "ranking.csv": ranking, "tables": pages, "report.html": pages}
+    return {RESULTS / name: home / name for name, home in homes.items()}
 
 
 def outdated(report: ReportJob) -> list[Path]:
@@ -39,6 +38,14 @@ def publish(report: ReportJob) -> None:
     for name, original in originals(report).items():
         with atomic(name) as draft:
             (shutil.copytree if original.is_dir() else shutil.copyfile)(original, draft)
+
+
+def remove_abandoned_drafts(results: Path) -> None:
+    for pattern in (".*.partial", "*/.*.partial", "*/*/.*.partial"):
+        for draft in results.glob(pattern):
+            written = max(path.stat().st_mtime for path in [draft, *draft.rglob("*")])
+            if time.time() - written > ABANDONED_SECONDS:
+                shutil.rmtree(draft)
 
 
 def _same(copy: Path, original: Path) -> bool:

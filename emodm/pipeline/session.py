@@ -15,6 +15,7 @@ from emodm.pipeline import publish
 from emodm.pipeline.config import load_config
 from emodm.pipeline.costs import cost, disk_notice
 from emodm.pipeline.jobs import AttentionJob, Job
+from emodm.pipeline.logs import failures
 from emodm.pipeline.plan import Plan
 from emodm.pipeline.preloader import start_preloader
 
@@ -23,9 +24,6 @@ CUDA_VERSION = "12.9"
 
 LARGE_PROMPT = 5e7
 """Values from which a prompt has enough files, each a dask task, to keep two threads busy."""
-
-ABANDONED_SECONDS = 24 * 3600
-"""A younger draft may belong to a cluster job that has outlived its pipeline."""
 
 
 class Session:
@@ -64,11 +62,8 @@ class Session:
     def resources(self, device: str = "cpu") -> dict[str, object]:
         """Memory and minutes from the job's size, doubled at each retry, and where to send it."""
         slurm, gpu = self.config.slurm, device != "cpu"
-        optional = {
-            "gpu": int(gpu),
-            "slurm_partition": slurm.gpu_partition or slurm.partition if gpu else slurm.partition,
-            "slurm_account": slurm.account,
-        }
+        partition = slurm.gpu_partition if gpu and slurm.gpu_partition else slurm.partition
+        optional = {"gpu": int(gpu), "slurm_partition": partition, "slurm_account": slurm.account}
 
         def mem_mb(wildcards: Any, attempt: int) -> int:
             return cost(self._job(wildcards)).megabytes << (attempt - 1)
@@ -97,7 +92,8 @@ class Session:
         except Timeout:
             sys.exit(f"error: another pipeline is running in {Path.cwd()}; wait for it, or stop it")
         publish.withdraw(self.plan.report)
-        _remove_abandoned_drafts(publish.RESULTS)
+        publish.remove_abandoned_drafts(publish.RESULTS)
+        self._started = time.time()
         own_python = not self._workflow.deployment_settings.deployment_method
         if self.config.preload and self._workflow.local_exec and own_python:
             self._preloader = start_preloader()
@@ -106,6 +102,10 @@ class Session:
         """Print the report's path, if it is that of the current config."""
         if not publish.outdated(self.plan.report):
             print(f"The report is {(publish.RESULTS / 'report.html').resolve()}", file=sys.stderr)
+
+    def announce_failures(self) -> None:
+        """Repeat the causes at the end, since the other jobs have scrolled them out of sight."""
+        print(failures(publish.RESULTS / "logs", self._started), file=sys.stderr)
 
     def _job(self, wildcards: Any) -> Job:
         if wildcards.name not in self.plan.jobs:
@@ -127,11 +127,3 @@ def _protect_group(workflow: Any) -> None:
     workflow.execution_settings.keep_going = True
     if workflow.attempt > 1:
         workflow.dag.forcefiles = _StaysEmpty()
-
-
-def _remove_abandoned_drafts(results: Path) -> None:
-    for pattern in (".*.partial", "*/.*.partial", "*/*/.*.partial"):
-        for draft in results.glob(pattern):
-            written = max(path.stat().st_mtime for path in [draft, *draft.rglob("*")])
-            if time.time() - written > ABANDONED_SECONDS:
-                shutil.rmtree(draft)

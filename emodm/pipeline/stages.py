@@ -1,19 +1,21 @@
 """The function behind each rule, and how one job of it is run and logged."""
 
-import os
 import pkgutil
+import random
 import resource
 import sys
 import time
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from emodm.errors import EmodmError
 from emodm.pipeline import jobs
+from emodm.pipeline.logs import FAILED, cause, output_to
 
 
 @dataclass(frozen=True)
@@ -43,36 +45,26 @@ STAGES = {
 }
 
 
-def run_stage(stage: str, job: str, log: str, arguments: dict[str, object]) -> str | None:
+def run_stage(stage: str, job: str, log: str, arguments: dict[str, Any]) -> str | None:
     """Run one job with all its output in `log`. Return why it failed, or None."""
-    with _output_to(Path(log)):
+    with output_to(Path(log)):
         try:
             function = pkgutil.resolve_name(STAGES[stage].function)
-            started = time.perf_counter()
-            function(STAGES[stage].job.model_validate_json(job), **arguments)
-        except EmodmError as error:
-            print(error)
-            return str(error)
+            started, parsed = time.perf_counter(), STAGES[stage].job.model_validate_json(job)
+            _seed_users_code(arguments.get("seed", getattr(parsed, "seed", 0)))
+            function(parsed, **arguments)
         except (Exception, SystemExit) as error:
-            traceback.print_exc()
-            return f"{type(error).__name__}: {error}"
+            if not isinstance(error, EmodmError):
+                traceback.print_exc()
+            print(FAILED + (why := cause(error)))
+            return why
         usage = resource.getrusage(resource.RUSAGE_SELF)
         megabytes = usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
         print(f"finished in {time.perf_counter() - started:.2f} s, peak memory {megabytes} MB")
     return None
 
 
-@contextmanager
-def _output_to(log: Path) -> Iterator[None]:
-    """Redirect the descriptors themselves, to catch compiled code and simulators as well."""
-    saved = {descriptor: os.dup(descriptor) for descriptor in (1, 2)}
-    with log.open("w") as file:
-        for descriptor in saved:
-            os.dup2(file.fileno(), descriptor)
-    try:
-        yield
-    finally:
-        sys.stdout.flush()
-        for descriptor, original in saved.items():
-            os.dup2(original, descriptor)
-            os.close(original)
+def _seed_users_code(seed: int) -> None:
+    """It may draw from the global generators, and every fork inherits one state of numpy's."""
+    random.seed(seed)
+    np.random.seed(seed)  # noqa: NPY002

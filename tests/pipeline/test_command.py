@@ -1,8 +1,12 @@
 """`emodm init` and what `emodm pipeline` hands to Snakemake."""
 
+import re
+import shlex
+
 import pytest
 from snakemake.cli import parse_args
 from snakemake.common.configfile import load_configfile
+from snakemake.utils import available_cpu_count
 from typer.testing import CliRunner
 
 from emodm.cli import app
@@ -53,6 +57,21 @@ def test_other_flags_and_targets_reach_snakemake(emodm):
     assert (given.dryrun, given.cores) == (True, 3)
 
 
+@pytest.mark.parametrize(
+    ("flags", "cores"),
+    [([], "all"), (["--forceall"], "all"), (["-c3"], 3), (["-j", "3"], None), (["--slurm"], 4)],
+)
+def test_every_core_is_used_unless_a_flag_says_otherwise(emodm, flags, cores):
+    expected = available_cpu_count() if cores == "all" else cores
+    assert emodm("pipeline", "--preset", "smoke", *flags).cores == expected
+
+
+@pytest.mark.parametrize("flags", [[], ["--slurm"], ["--executor", "slurm"], ["--quiet", "host"]])
+def test_only_a_plain_local_run_leaves_out_the_details_of_each_job(emodm, flags):
+    quiet = emodm("pipeline", "--preset", "smoke", *flags).quiet or []
+    assert ("rules" in map(str, quiet)) == (not flags)
+
+
 def test_seeds_join_the_users_own_overrides(emodm):
     given = emodm("pipeline", "--preset", "smoke", "--config", "device=cpu", "--seeds", "4")
     assert given.config == ["seeds=4", "device=cpu"]
@@ -61,6 +80,14 @@ def test_seeds_join_the_users_own_overrides(emodm):
 def test_slurm_keeps_the_default_profiles_safeguards(emodm):
     given = emodm("pipeline", "--preset", "smoke", "--slurm")
     assert (given.executor, given.keep_incomplete, given.keep_going) == ("slurm", True, True)
+
+
+@pytest.mark.parametrize("page", ["pipeline.md", "cluster.md"])
+def test_snakemake_understands_the_manuals_commands(emodm, root, page):
+    lines = re.findall(r"^\$ emodm (pipeline.*)", (root / "docs" / page).read_text(), re.MULTILINE)
+    emodm("init")
+    understood = [emodm(*shlex.split(line, comments=True)) for line in lines]
+    assert {given.snakefile for given in understood} == {str(root / "Snakefile")}
 
 
 def test_a_misspelt_preset_names_the_nearest(emodm):

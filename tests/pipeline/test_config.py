@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import pytest
+from scipy.stats import mannwhitneyu
 
 from emodm.errors import EmodmError
 from emodm.pipeline import jobs
@@ -36,6 +37,7 @@ def of_kind(plan, kind):
             "methods.0.settings.xi: should be log2T",
         ),
         ({"methods": ["absent:make"]}, "methods.0: absent:make: there is no module 'absent'"),
+        ({"methods": ["mine.make"]}, "methods.0: mine.make: write your own method as module:fac"),
         ({"prompts": {"teachers": ["nsga3"]}}, "prompts.teachers.0: unknown teacher 'nsga3'"),
         ({"evaluations": 0}, "evaluations: should be greater than or equal to 1"),
         ({"evaluations": True}, "evaluations: should be a number"),
@@ -66,6 +68,30 @@ def test_a_mistake_gives_one_line_with_its_place(folder, plan_of, change, messag
         plan_of(folder.config)
     assert str(raised.value).startswith(f"config.yaml: experiments.0.{message}")
     assert "\n" not in str(raised.value)
+
+
+MISTAKEN = """from pymoo.core.problem import Problem
+def unbounded(n_var): return Problem(n_var=n_var, n_obj=2)
+def misspelt(n_var=None): return Problme()
+def no_return(): pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"test": "mine:unbounded"}, "test.0 at dimension 8: the problem needs numeric bounds"),
+        ({"test": "mine:misspelt"}, "test.0 at dimension 8: mine.py, line 3: NameError: "),
+        ({"methods": "mine:misspelt"}, "methods.0: mine.py, line 3: NameError: "),
+        ({"methods": "mine:no_return"}, "methods.0: 'mine:no_return' gives no pymoo Algorithm"),
+        ({"methods": [{"mine": "no_return"}]}, "methods.0: write mine:no_return with no space"),
+    ],
+)
+def test_a_mistake_in_a_users_module_is_found_before_any_job(folder, plan_of, change, message):
+    (folder.path / "mine.py").write_text(MISTAKEN)
+    folder.experiment.update(change)
+    with pytest.raises(EmodmError, match=re.escape(f"config.yaml: experiments.0.{message}")):
+        plan_of(folder.config)
 
 
 def test_a_reference_that_no_experiment_has_is_refused(folder, plan_of):
@@ -165,6 +191,13 @@ def test_a_problem_edited_during_a_run_is_not_stored_under_its_old_hash(folder, 
 @pytest.fixture
 def preset(root):
     return lambda name: Plan(*load_config([root / name], {}))
+
+
+def test_the_default_config_has_enough_seeds_for_a_difference_to_be_marked(preset):
+    config = preset("config.yaml").config
+    rivals = max(len(experiment.methods) for experiment in config.experiments) - 1
+    apart = mannwhitneyu(range(config.seeds), range(config.seeds, 2 * config.seeds))
+    assert apart.pvalue * rivals < config.ranking.alpha
 
 
 def test_the_ranking_preset_is_the_ranking_papers_study(preset):

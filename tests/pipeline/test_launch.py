@@ -15,11 +15,12 @@ from emodm.attention.store import load_attention
 from emodm.pipeline import jobs
 from emodm.pipeline.launch import ADDRESS, launch
 from emodm.pipeline.preloader import start_preloader
-from emodm.pipeline.session import _remove_abandoned_drafts
+from emodm.pipeline.publish import remove_abandoned_drafts
 from emodm.runs.store import load_run
 
 ODD_PROBLEMS = """
 import os, pathlib, signal, sys, time
+import numpy as np
 from pymoo.problems.multi import ZDT1
 
 class Dies(ZDT1):
@@ -29,6 +30,10 @@ class Dies(ZDT1):
 class Exits(ZDT1):
     def _evaluate(self, X, out):
         sys.exit(0)
+
+class Noisy(ZDT1):
+    def _evaluate(self, X, out):
+        out["F"] = np.random.random((len(X), 2))
 
 class Hangs(ZDT1):
     def _evaluate(self, X, out):
@@ -70,6 +75,14 @@ def test_a_forked_job_writes_what_a_direct_one_does(baseline, preloader, monkeyp
     monkeypatch.delenv(ADDRESS)
     launch("baselines", job.model_dump_json(), "log", seed=3)
     np.testing.assert_array_equal(load_run(job.store(3)).X, forked)
+
+
+def test_users_code_that_draws_from_numpys_global_state_follows_the_seed(baseline, preloader):
+    job, fronts = baseline("mine:Noisy"), []
+    for seed in (0, 1, 0):
+        launch("baselines", job.model_dump_json(), "log", seed=seed)
+        fronts.append(sorted(load_run(job.store(seed)).F.tolist()))
+    assert fronts[0] == fronts[2] != fronts[1]
 
 
 @pytest.mark.parametrize(("problem", "message"), [("Dies", "was killed"), ("Exits", "SystemExit")])
@@ -125,5 +138,5 @@ def test_only_drafts_that_nothing_has_touched_for_a_day_are_removed(tmp_path):
         file.touch()
         os.utime(file.parent, (0, 0))
     os.utime(files[0], (0, 0))
-    _remove_abandoned_drafts(tmp_path)
+    remove_abandoned_drafts(tmp_path)
     assert [file.exists() for file in files] == [False, True]

@@ -1,4 +1,4 @@
-"""docs/pipeline.md against the code. `make versions` rewrites its config reference."""
+"""The pipeline's pages against the code. `make versions` rewrites the config reference."""
 
 import json
 import os
@@ -51,11 +51,25 @@ def test_the_config_reference_is_current(root):
     assert written == current, "run `make versions`"
 
 
-def test_the_example_config_gives_a_plan(root, folder, plan_of):
-    text = (root / "docs/pipeline.md").read_text()
-    (folder.path / "mine.py").write_text(re.search(r"```python\n(.*?)```", text, re.DOTALL)[1])
-    example = yaml.safe_load(re.search(r"```yaml\n(.*?)```", text, re.DOTALL)[1])
-    assert plan_of(example).report.methods == {
-        "large": ("guided", "guided/no-model", "paper/A", "paper/xi=T", "nsga2", "moead@20000"),
-        "own": ("guided", "mine:steady_state", "random"),
+def examples(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def test_the_example_of_ones_own_problem_and_algorithm_runs(root, folder):
+    page = root / "docs/pipeline.md"
+    for text in (*examples(page, "python"), examples(page, "yaml")[0]):
+        (folder.path / text.splitlines()[0].removeprefix("# ")).write_text(text)
+    folder.call(folder.command("--seeds", "1"))
+    scores = folder.scores().query("problem == 'Bowls'").set_index("method")
+    assert set(scores["reference_front"]) == {"known"}
+    assert scores.loc["mine:steady_state", "igd"] < scores.loc["random", "igd"]
+
+
+def test_the_example_config_gives_a_plan_with_the_clusters_keys(root, plan_of):
+    texts = [examples(root / "docs/pipeline.md", "yaml")[1]]
+    texts += examples(root / "docs/cluster.md", "yaml")
+    plan = plan_of(yaml.safe_load("".join(texts)))
+    assert plan.config.slurm.account == "my-project"
+    assert plan.report.methods == {
+        "large": ("guided", "guided/no-model", "paper/A", "paper/xi=T", "nsga2", "moead@20000")
     }

@@ -32,8 +32,7 @@ def score(folder, spec):
         for seed, path in enumerate(paths):
             runs.append(emodm.evolve(spec.build(), method, evaluations=300, seed=seed).summary())
             save_run(runs[-1], path)
-        names = {"experiment": "e", "method": method, "algorithm": method}
-        entries.append(Entry(**names, train_n_var=None, runs=paths))
+        entries.append(Entry(experiment="e", method=method, train_n_var=None, runs=paths))
     card = str(folder / "card.json")
     evaluate(EvaluateJob(problem=spec, entries=entries, path=card))
     settings = RankingSettings()

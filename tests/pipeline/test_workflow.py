@@ -146,7 +146,8 @@ def test_a_failing_job_spares_the_others_and_leaves_no_old_scores(finished):
     finished.experiment["methods"] += ["mine:fragile", "random", "diagonal"]
     failed = finished.run("--cores", "1", check=False)
     assert failed.returncode != 0
-    assert "the licence server is down" in failed.stderr
+    last_words = failed.stderr.rpartition("Finished job")[2]
+    assert "error in 1 job: mine.py, line 24: RuntimeError: the licence server is" in last_words
     assert not (finished.path / "results/scores.csv").exists()
     assert finished.planned() == SCORING + Counter(baselines=1)
 
