@@ -64,7 +64,9 @@ class AlgorithmSampler:
         search = self._search
         members = search.held(designs) if isinstance(search, _Individuals) else search.members
         alive = np.isfinite(members.violation)
-        return None if not alive.any() else members if alive.all() else members[alive]
+        if not alive.any():
+            return None
+        return members if alive.all() else members[alive]
 
 
 class _Individuals:
@@ -94,10 +96,9 @@ class _Individuals:
         if failed.any():
             values[failed] = self._worse_than_seen(m)
         violations = np.maximum(values[:, m:], 0).sum(axis=1, keepdims=True)
-        for member, row, violation, bad in zip(
-            self._pending, values, violations, failed, strict=True
-        ):
-            member.F, member.G, member.CV, member.data["failed"] = row[:m], row[m:], violation, bad
+        for i, member in enumerate(self._pending):
+            member.F, member.G, member.CV = values[i, :m], values[i, m:], violations[i]
+            member.data["failed"] = failed[i]
             member.evaluated.update("FGH")
         self._algorithm.evaluator.n_eval += len(batch)
         self._algorithm.tell(infills=self._asked)

@@ -16,6 +16,8 @@ from emodm.evolution.members import Members
 from emodm.evolution.operators import mutate
 
 HIDDEN_UNITS, LEARNING_RATE, MUTATION_RATE = 10, 0.1, 0.01
+"""As in the authors' code."""
+
 SCALING_SHARE = 0.7
 """Objectives are scaled by the fronts that hold this share of the population."""
 

@@ -35,14 +35,20 @@ class ArrayAlgorithm(Algorithm):
 
     def accept(self, batch: Members) -> None:
         """Take the results of exactly what was last proposed."""
-        first, self.spent = not self.spent, self.spent + len(batch)
-        (self._accept_first if first else self._accept)(batch)
+        accept = self._accept if self.spent else self._accept_first
+        self.spent += len(batch)
+        accept(batch)
+
+    @property
+    def budget(self) -> int | None:
+        """The evaluations in all, if the termination counts those."""
+        most = getattr(self.termination, "n_max_evals", None)
+        return int(most) if most and np.isfinite(most) else None
 
     @property
     def progress(self) -> float:
         """The share of the budget that is spent."""
-        budget = getattr(self.termination, "n_max_evals", None)
-        return min(1.0, float(self.spent / budget if budget else self.termination.perc))
+        return min(1.0, self.spent / self.budget if self.budget else float(self.termination.perc))
 
     def _propose_first(self) -> Array:
         return self.random_state.random((self.pop_size, self.problem.n_var))

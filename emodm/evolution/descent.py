@@ -20,6 +20,18 @@ PAIRS = 8
 PROJECTIONS = 5
 """Passes that pull a step back inside the linearised constraints and the box."""
 
+OVERSHOOT = 1.05
+"""Each pass pulls a little too far, so that a curved constraint is met as well."""
+
+PLAIN_DECADES = 2.5
+"""A plain gradient step has a log-uniform length, over this many decades below the box's width."""
+
+NEWTON_SHARE, NEWTON_DEVIATION = 0.8, 0.7
+"""Once curvature is known, this share of the steps use it, each times a log-normal factor."""
+
+LEAST_COSINE = 1e-3
+"""A change of slope that is more nearly orthogonal to its step says nothing of curvature."""
+
 
 class Descent:
     """Measures the slopes at one design, then steps from it toward many parts of the front."""
@@ -55,9 +67,11 @@ class Descent:
         gradient = weights @ self.slopes[:m]
         free = np.where(gradient > 0, self._u > 0, self._u < 1)
         newton, known = self._newton(gradient * free, weights, free)
-        plain = gradient * _ratio(10 ** rng.uniform(-2.5, 0, (n, 1)), _rms(gradient * free))
-        trusted = known & (rng.random((n, 1)) < 0.8)
-        target = self._u - np.where(trusted, newton * np.exp(0.7 * rng.normal(size=(n, 1))), plain)
+        length = 10 ** rng.uniform(-PLAIN_DECADES, 0, (n, 1))
+        plain = gradient * _ratio(length, _rms(gradient * free))
+        trusted = known & (rng.random((n, 1)) < NEWTON_SHARE)
+        newton *= np.exp(NEWTON_DEVIATION * rng.normal(size=(n, 1)))
+        target = self._u - np.where(trusted, newton, plain)
         return self._feasible(target, self._values[m:], self.slopes[m:])
 
     def _newton(self, q: Array, weights: Array, free: Mask) -> tuple[Array, Mask]:
@@ -65,7 +79,8 @@ class Descent:
         scale, undo = np.zeros((len(q), 1)), []
         for (u0, J0), (u1, J1) in reversed(list(pairwise(self._visited))):
             s, y = (u1 - u0) * free, weights @ (J1 - J0) * free
-            curvature = _dot(s, y) * (_dot(s, y) > 1e-3 * np.sqrt(_dot(s, s) * _dot(y, y)))
+            curvature = _dot(s, y)
+            curvature *= curvature > LEAST_COSINE * np.sqrt(_dot(s, s) * _dot(y, y))
             alpha = _ratio(_dot(s, q), curvature)
             q = q - alpha * y
             scale = np.where(scale > 0, scale, _ratio(curvature, _dot(y, y)))
@@ -81,7 +96,7 @@ class Descent:
                 U = target.clip(0, 1)
                 excess = np.maximum(value + (U - self._u) @ slope, 0)[:, None]
                 movable = slope * (target == U)
-                target -= 1.05 * slope * _ratio(excess, _dot(movable, movable))
+                target -= OVERSHOOT * slope * _ratio(excess, _dot(movable, movable))
         return target.clip(0, 1)
 
 

@@ -1,25 +1,24 @@
-"""Running an evolutionary algorithm for an exact budget, and recording its populations."""
+"""Running an evolutionary algorithm for an exact budget."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from emodm.arrays import Array
-from emodm.errors import EmodmError, unknown
+from emodm.errors import EmodmError, require_whole, unknown
 from emodm.evolution.adapter import AlgorithmSampler
 from emodm.evolution.catalogue import built_in, users_own
 from emodm.evolution.names import DEFAULT_TEACHER
+from emodm.evolution.recorder import Recorder
 from emodm.problems.attributes import conditions_of, name_of
 from emodm.problems.codec import Codec
-from emodm.runs.fronts import scored_rows
-from emodm.runs.loop import Batch, checkpoint_due, drive, require_count
-from emodm.runs.run import Checkpoint, Run
+from emodm.runs.loop import drive, require_count
+from emodm.runs.run import Run
 from emodm.runs.seeds import require_seed
 
 if TYPE_CHECKING:
@@ -50,7 +49,7 @@ def evolve(
 
     The run holds the first population, every `stride`-th and the last; with keep="summary", only
     the points that are scored. With `store` it is streamed to that path, and memory stays flat.
-    `history` is for the algorithms that start from past runs.
+    `history` (runs, run stores and study folders) is for the algorithms that start from past runs.
     """
     _check(problem, evaluations, seed, population, stride, keep)
     started, codec = time.perf_counter(), Codec.of(problem)
@@ -61,12 +60,13 @@ def evolve(
         search = users_own(algorithm, problem, population)
     population = getattr(search, "pop_size", None) or population
     if keep == "populations" and store is None:
-        stride = max(stride, -(-8 * codec.n_var * evaluations // MEMORY_BYTES))
+        stride = max(stride, ceil(8 * codec.n_var * evaluations / MEMORY_BYTES))
     sampler = AlgorithmSampler(search, problem, evaluations, seed, unit_cube=named)
     batches = drive(
         sampler, problem, evaluations, evaluations, survive_errors=True, progress=progress
     )
-    watch = _Watch(sampler, codec, evaluations, population, stride if keep == "populations" else 0)
+    kept_stride = stride if keep == "populations" else 0
+    recorder = Recorder(sampler, codec, evaluations, population, kept_stride)
 
     def fields() -> dict[str, Any]:
         provenance = {
@@ -78,73 +78,32 @@ def evolve(
             "seconds": time.perf_counter() - started,
         }
         return {
-            "evaluations": watch.checkpoints[-1].evaluations,
-            "checkpoints": watch.checkpoints,
+            "evaluations": recorder.checkpoints[-1].evaluations,
+            "checkpoints": recorder.checkpoints,
             "conditions": conditions_of(problem),
             "provenance": provenance,
         }
 
     if store is None:
-        X, F, G, generations = zip(*watch.populations(batches), strict=True)
+        X, F, G, generations = zip(*recorder.populations(batches), strict=True)
         step = np.repeat(generations, [len(rows) for rows in F])
         return Run(codec, np.vstack(X), np.vstack(F), np.vstack(G), step, record=keep, **fields())
     from emodm.runs.store import RunWriter, load_run
 
     with RunWriter(store, codec, keep) as writer:
-        for rows in watch.populations(batches):
+        for rows in recorder.populations(batches):
             writer.append(*rows)
         writer.finish(**fields())
     return load_run(store)
 
 
-@dataclass
-class _Watch:
-    """Looks at the algorithm between batches. A generation is `population` evaluations."""
-
-    sampler: AlgorithmSampler
-    codec: Codec
-    budget: int
-    population: int
-    stride: int
-    """0 keeps nothing but the scored rows of the last population."""
-    checkpoints: list[Checkpoint] = field(default_factory=list)
-
-    def populations(self, batches: Iterator[Batch]) -> Iterator[tuple[Array, Array, Array, int]]:
-        """Yield X, F, G and the generation of each population to keep."""
-        batch, first, kept, due = None, 0, 0, 0
-        for batch in batches:
-            first = first or batch.spent
-            if checkpoint_due(batch, self.budget):
-                self._checkpoint(batch)
-            if self.stride and (generation := (batch.spent - first) // self.population) >= due:
-                kept, due = batch.spent, generation + self.stride
-                yield *self._rows(batch), generation
-        if batch is None:
-            raise EmodmError("the algorithm proposed no design: its ask() must hand them out")
-        if self.checkpoints[-1].evaluations < batch.spent:
-            self._checkpoint(batch)
-        if kept < batch.spent:
-            X, F, G = self._rows(batch)
-            rows = slice(None) if self.stride else scored_rows(F, G)
-            yield X[rows], F[rows], G[rows], -((first - batch.spent) // self.population)
-
-    def _checkpoint(self, batch: Batch) -> None:
-        held = self.sampler.population(designs=False) or batch
-        self.checkpoints.append(Checkpoint(batch.spent, held.F[scored_rows(held.F, held.G)]))
-
-    def _rows(self, batch: Batch) -> tuple[Array, Array, Array]:
-        if (held := self.sampler.population()) is None:
-            return batch.X, batch.F, batch.G
-        return self.codec.decode(held.U), held.F.copy(), held.G.copy()
-
-
 def _runs(history: Sequence[Run | str | Path] | None) -> list[Run]:
     if not history:
         return []
-    from emodm.runs.store import load_run
+    from emodm.runs.opening import open_run
 
     listed = [history] if isinstance(history, Run | str | Path) else history
-    return [run if isinstance(run, Run) else load_run(run) for run in listed]
+    return [run if isinstance(run, Run) else open_run(run) for run in listed]
 
 
 def _check(
@@ -153,12 +112,8 @@ def _check(
     if not hasattr(problem, "n_var"):
         raise EmodmError(f"{problem!r} is no pymoo Problem; get_problem builds one from a name")
     require_count("evaluations", evaluations)
-    require_count("population", population)
+    require_whole("population", population, LEAST_POPULATION, MOST_POPULATION)
     require_count("stride", stride)
-    if not LEAST_POPULATION <= population <= MOST_POPULATION:
-        raise EmodmError(
-            f"population must be from {LEAST_POPULATION} to {MOST_POPULATION:,}, not {population}"
-        )
     require_seed(seed)
     if keep not in ("populations", "summary"):
         raise EmodmError(unknown("keep", keep, ("populations", "summary")))

@@ -8,7 +8,7 @@ from typing import Any
 import moocore
 import numpy as np
 
-from emodm.arrays import Array, Indices, Mask
+from emodm.arrays import Array, Indices, Mask, unit_box
 from emodm.runs.fronts import front_rows
 
 
@@ -76,9 +76,7 @@ class Members:
     def scaled(self) -> Array:
         """The objectives mapped to [0, 1] over the members. A failure is at the worst corner."""
         low, high = np.fmin.reduce(self.F), np.fmax.reduce(self.F)
-        return np.asarray(
-            np.nan_to_num((self.F - low) / np.where(high > low, high - low, 1.0), nan=1.0)
-        )
+        return np.nan_to_num(unit_box(self.F, np.array([low, high])), nan=1.0)
 
 
 def crowding(F: Array) -> Array:

@@ -13,6 +13,7 @@ from emodm.evolution.operators import crossover, mutate
 from emodm.problems.shapes import simplex_lattice
 
 PBI_PENALTY = 5.0
+"""The theta of Zhang and Li, and of pymoo."""
 
 
 class FastMOEAD(ArrayAlgorithm, MOEAD):

@@ -24,7 +24,17 @@ FIRST_SIZE, SIZE_DEVIATION = 0.2, 1.2
 HOP = 0.07
 """A step that can leave a narrow valley: the deviation of the usual polynomial mutation."""
 
-MOST_MODES, LONGEST_LEAP = 64, 4.0
+SIZE_RATE = 0.5
+"""The centre moves this share of the way toward the sizes that gained."""
+
+APART_SHARE, HOP_SHARE, REDRAW_SHARE = 0.3, 0.5, 0.3
+"""Of the moves of one variable: those that pick one which stands apart, hop, or draw it anew."""
+
+MOST_MODES = 64
+"""The finest wave or bump. Finer detail is left to the moves of single variables."""
+
+LONGEST_LEAP = 4.0
+"""In lengths of the step that is continued."""
 
 
 @dataclass(frozen=True)
@@ -68,10 +78,8 @@ class Moves:
             self._straighten: 1,
             self._blend: 0.5,
         }
-        self._moves, self._fixed = (
-            list(weights),
-            np.array([*weights.values()]) / sum(weights.values()),
-        )
+        self._moves = list(weights)
+        self._fixed = np.array([*weights.values()]) / sum(weights.values())
         self._credit, self._tries = np.zeros(len(weights)), np.zeros(len(weights))
         self._centres = np.full(len(weights), np.log(FIRST_SIZE))
         self._successes: Array = np.zeros((1, d))
@@ -87,9 +95,8 @@ class Moves:
         children = np.empty_like(U)
         for i, move in enumerate(self._moves):
             if len(rows := np.flatnonzero(self._used == i)):
-                children[rows] = move(
-                    Parents(parents.U, parents.rows[:, rows]), np.exp(log_sizes[rows, None])
-                )
+                sizes = np.exp(log_sizes[rows, None])
+                children[rows] = move(Parents(parents.U, parents.rows[:, rows]), sizes)
         inside = children.clip(0, 1)
         if cautious:
             inside = np.where(inside == children, inside, (U + inside) / 2)
@@ -102,7 +109,7 @@ class Moves:
         self._credit = MEMORY * self._credit + np.bincount(self._used, credit, count)
         self._tries = MEMORY * self._tries + np.bincount(self._used, minlength=count)
         pull = np.bincount(self._used, credit * self._deviations, count)
-        self._centres += 0.5 * pull / np.where(self._credit > 0, self._credit, 1.0)
+        self._centres += SIZE_RATE * pull / np.where(self._credit > 0, self._credit, 1.0)
         self._successes = np.vstack([self._steps[gains > 0], self._successes])[: len(gains)]
 
     def _genetic(self, parents: Parents, sizes: Array) -> Array:
@@ -113,11 +120,10 @@ class Moves:
         rng, U, n = self._rng, parents.own, len(parents)
         columns = rng.integers(U.shape[1], size=n)
         if len(self.apart):
-            columns = np.where(rng.random(n) < 0.3, rng.choice(self.apart, n), columns)
-        moved = rng.normal(
-            U[np.arange(n), columns], np.where(rng.random(n) < 0.5, HOP, sizes[:, 0])
-        )
-        U[np.arange(n), columns] = np.where(rng.random(n) < 0.3, rng.random(n), moved)
+            columns = np.where(rng.random(n) < APART_SHARE, rng.choice(self.apart, n), columns)
+        sites = np.arange(n), columns
+        moved = rng.normal(U[sites], np.where(rng.random(n) < HOP_SHARE, HOP, sizes[:, 0]))
+        U[sites] = np.where(rng.random(n) < REDRAW_SHARE, rng.random(n), moved)
         return U
 
     def _leap(self, parents: Parents, sizes: Array) -> Array:
@@ -143,10 +149,8 @@ class Moves:
 
     def _blend(self, parents: Parents, sizes: Array) -> Array:
         """Move toward the mean of the mates, in which their errors cancel, or a little away."""
-        U = parents.own
-        return np.asarray(
-            U + self._rng.uniform(-0.5, 1, sizes.shape) * (parents.nearby.mean(axis=0) - U)
-        )
+        U, share = parents.own, self._rng.uniform(-0.5, 1, sizes.shape)
+        return np.asarray(U + share * (parents.nearby.mean(axis=0) - U))
 
     def _wave(self, parents: Parents, sizes: Array) -> Array:
         shape = np.cos(np.pi * (self._modes(len(parents)) - 1) * self._place)
@@ -154,9 +158,8 @@ class Moves:
 
     def _bump(self, parents: Parents, sizes: Array) -> Array:
         offset = (self._place - self._rng.random(sizes.shape)) * 2 * self._modes(len(parents))
-        return self._smoothly(
-            parents.own, self._rng.normal(0, sizes) * (1 - offset**2).clip(0) ** 2
-        )
+        shape = (1 - offset**2).clip(0) ** 2
+        return self._smoothly(parents.own, self._rng.normal(0, sizes) * shape)
 
     def _straighten(self, parents: Parents, sizes: Array) -> Array:
         """Move a design toward its low cosine modes."""
@@ -168,9 +171,8 @@ class Moves:
 
     def _modes(self, n: int) -> Array:
         """Numbers of modes from 1 up, evenly spread on a log scale."""
-        return np.asarray(
-            np.floor((min(len(self._place), MOST_MODES) + 1) ** self._rng.random((n, 1)))
-        )
+        most = min(len(self._place), MOST_MODES)
+        return np.asarray(np.floor((most + 1) ** self._rng.random((n, 1))))
 
     def _smoothly(self, U: Array, steps: Array) -> Array:
         steps[:, self.apart] = 0

@@ -1,6 +1,7 @@
 """Crossover and mutation with pymoo's distributions, computed only where a variable changes."""
 
 from collections.abc import Sequence
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -68,7 +69,7 @@ class FastMating(InfillCriterion):
             sign, name = (-1, key[1:]) if key.startswith("-") else (1, key)
             columns.append([sign * float(member.data.get(name, 0)) for member in members])
         merit = list(zip(*columns, strict=True))
-        rounds = range(-(-4 * pairs // len(members)))
+        rounds = range(ceil(4 * pairs / len(members)))
         drawn = np.concatenate([random_state.permutation(len(members)) for _ in rounds])
         duels = drawn[: 4 * pairs].reshape(-1, 2).tolist()
         winners = [a if merit[a] <= merit[b] else b for a, b in duels]

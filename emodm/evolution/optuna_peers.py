@@ -13,6 +13,8 @@ from emodm.arrays import Array
 from emodm.evolution.base import ArchivedAlgorithm
 from emodm.evolution.members import Members
 
+SAMPLERS = {"tpe": "TPESampler", "gp": "GPSampler", "nsga2": "NSGAIISampler"}
+
 
 class OptunaSearch(ArchivedAlgorithm):
     """Asks a study for `pop_size` trials at a time, with "tpe", "gp" or "nsga2" as its sampler."""
@@ -26,24 +28,15 @@ class OptunaSearch(ArchivedAlgorithm):
         options: dict[str, Any] = {"seed": int(self.random_state.integers(2**31))}
         if self._sampler == "nsga2":
             options["population_size"] = self.pop_size
-        samplers = optuna.samplers
-        kind = {
-            "tpe": samplers.TPESampler,
-            "gp": samplers.GPSampler,
-            "nsga2": samplers.NSGAIISampler,
-        }
         with _quiet():
-            sampler = kind[self._sampler](**options)
-            self._study = optuna.create_study(
-                sampler=sampler, directions=["minimize"] * problem.n_obj
-            )
+            sampler = getattr(optuna.samplers, SAMPLERS[self._sampler])(**options)
+            directions = [optuna.study.StudyDirection.MINIMIZE] * problem.n_obj
+            self._study = optuna.create_study(sampler=sampler, directions=directions)
         unit = optuna.distributions.FloatDistribution(0, 1)
         self._space: dict[str, Any] = {f"x{i}": unit for i in range(problem.n_var)}
 
     def _propose(self) -> Array:
-        left = (
-            int(getattr(self.termination, "n_max_evals", self.spent + self.pop_size)) - self.spent
-        )
+        left = self.budget - self.spent if self.budget else self.pop_size
         with _quiet():
             self._trials = [self._study.ask(self._space) for _ in range(min(self.pop_size, left))]
         drawn = [trial.params for trial in self._trials]

@@ -18,7 +18,14 @@ from emodm.evolution.history import starting_points
 from emodm.evolution.members import Members
 
 DIRECTIONS = {"pca": 20, "cosine": 16}
-FITTED_POINTS, SEARCH_EVALUATIONS, SEARCH_POPULATION = 400, 4000, 100
+"""Few enough for a Gaussian process to learn from a batch or two."""
+
+FITTED_POINTS = 400
+"""The process is fitted to the best designs only, since its cost is cubic in their number."""
+
+SEARCH_EVALUATIONS, SEARCH_POPULATION = 4000, 100
+"""What NSGA-II spends on the surrogate for each batch."""
+
 LENGTHS, NOISES = (1, 4, 16), (1e-6, 1e-4, 1e-2)
 """The kernel's squared length, in median squared distances, and its noise, to choose from."""
 
@@ -64,9 +71,8 @@ class ReducedBasis(ArchivedAlgorithm):
         best = self._seen[self._seen.best_first()[:FITTED_POINTS]]
         best = best[np.isfinite(best.violation)]
         if len(best) < 2:
-            return self._designs(
-                self._pending + rng.normal(size=self._pending.shape) * self._spread
-            )
+            offsets = rng.normal(size=self._pending.shape) * self._spread
+            return self._designs(self._pending + offsets)
         elite = best.U[: max(n, SEARCH_POPULATION)]
         box = elite.min(axis=0) - MARGIN * self._spread, elite.max(axis=0) + MARGIN * self._spread
         search = nsga2(max(n, SEARCH_POPULATION), sampling=elite)
@@ -93,12 +99,10 @@ class _Surrogate(Problem):
 
 
 def _regressor(Z: Array, values: Array) -> Callable[[Array], Array]:
+    """For each column, the kernel's length and noise with the least leave-one-out error."""
     mean, deviation = values.mean(axis=0), values.std(axis=0)
-    Y, squares = (
-        (values - mean) / np.where(deviation > 0, deviation, 1.0),
-        cdist(Z, Z, "sqeuclidean"),
-    )
-    fits = []
+    Y = (values - mean) / np.where(deviation > 0, deviation, 1.0)
+    squares, fits = cdist(Z, Z, "sqeuclidean"), []
     for length in np.multiply(LENGTHS, np.median(squares) or 1.0):
         spectrum, V = np.linalg.eigh(np.exp(-squares / length))
         for noise in NOISES:

@@ -32,6 +32,9 @@ FEASIBILITY_GAIN = 0.1
 COPIES = 2
 """How many members a child may replace. With one, a find spreads slowly on rugged problems."""
 
+CELL_CANDIDATES = 10
+"""Cells are an even choice from this many random points for each member."""
+
 FAR = 1e9
 """Z is kept between 1 / FAR and FAR, so that its powers stay finite."""
 
@@ -75,7 +78,7 @@ class Subproblems:
         would dominate the others. Cells let every place converge before places compete.
         """
         n = len(self.members)
-        drawn = self._rng.random((10 * n, len(variables)))
+        drawn = self._rng.random((CELL_CANDIDATES * n, len(variables)))
         self._variables, self._cells = variables, drawn[spread_rows(drawn, n)]
         self._seat(cdist(self._cells, self.members.U[:, variables], "sqeuclidean"))
         self.neighbours = _nearest(self._cells)
@@ -102,11 +105,10 @@ class Subproblems:
         self._ideal = np.fmin(self._ideal, np.fmin.reduce(children.F))
         self._rescale(self._rate)
         old, new = self.scaled(self.members.F), self.scaled(children.F)
-        gain = (
-            self._in_cells(children, old, new)
-            if self.in_cells
-            else self._along_directions(old, new)
-        )
+        if self.in_cells:
+            gain = self._in_cells(children, old, new)
+        else:
+            gain = self._along_directions(old, new)
         own, theirs = children.violation[:, None], self.members.violation
         gain = np.where(own == theirs, gain, FEASIBILITY_GAIN * (own < theirs)).clip(0)
         earned = np.zeros(len(children))
@@ -128,15 +130,14 @@ class Subproblems:
         return np.asarray(gain * (near | no_farther))
 
     def _in_cells(self, children: Members, old: Array, new: Array) -> Array:
-        held, reached = (
-            cdist(U[:, self._variables], self._cells).argmin(axis=1)
-            for U in (self.members.U, children.U)
-        )
+        held, reached = self._cell_of(self.members), self._cell_of(children)
         cells = np.arange(len(old))
         gain = 1 - new.sum(axis=1, keepdims=True) / old.sum(axis=1)
-        return np.asarray(
-            np.where(held == cells, gain, FEASIBILITY_GAIN) * (reached[:, None] == cells)
-        )
+        gain = np.where(held == cells, gain, FEASIBILITY_GAIN)
+        return np.asarray(gain * (reached[:, None] == cells))
+
+    def _cell_of(self, members: Members) -> Indices:
+        return np.asarray(cdist(members.U[:, self._variables], self._cells).argmin(axis=1))
 
     def _seat(self, misfit: Array) -> None:
         self.members = self.members[linear_sum_assignment(misfit)[1]]

@@ -60,6 +60,7 @@ class SMPSO(_LedSwarm):
         return np.asarray((chi * (0.1 * self._velocity + c1 * own + c2 * led)).clip(-0.5, 0.5))
 
     def _perturb(self, U: Array) -> None:
+        """Every sixth particle mutates."""
         mutate(U[::6], self.random_state)
 
 
@@ -127,7 +128,6 @@ class LMOCSO(ArrayAlgorithm):
         length = np.linalg.norm(F, axis=1)
         cosines = F @ self._vectors.T / np.where(length > 0, length, 1.0)[:, None]
         vector, angle = cosines.argmax(axis=1), np.arccos(cosines.max(axis=1).clip(max=1))
-        order = np.argsort(
-            (1 + F.shape[1] * self.progress**2 * angle / self._gaps[vector]) * length
-        )
+        penalty = F.shape[1] * self.progress**2 * angle / self._gaps[vector]
+        order = np.argsort((1 + penalty) * length)
         return np.asarray(order[np.unique(vector[order], return_index=True)[1]])

@@ -1,5 +1,7 @@
 """The default teacher: decomposition, fed by moves and by quasi-Newton steps that compete."""
 
+from typing import Literal
+
 import numpy as np
 
 from emodm.arrays import Array, Indices
@@ -12,6 +14,8 @@ from emodm.problems.probes import opening
 from emodm.runs.fronts import spread_rows
 
 LOCAL_MATING = 0.8
+"""The share of mates that come from nearby directions, much as in MOEA/D."""
+
 TOURNAMENT, ELITE_SHARE = 3, 0.5
 """This share of the parents, and every distant mate, is the best of so many members."""
 
@@ -31,6 +35,12 @@ DESCENT_FAVOUR = 5.0
 CENTRAL_ANCHORS = 0.7
 """Most descents start from the middle of the front, so that they build on one another."""
 
+SURVEY_SWEEPS, DESCENT_SWEEPS = 4, 2
+"""Slopes are measured only while the rest of the budget would pay for so many sweeps of them."""
+
+PAUSE_CUT, PAUSE_GROWTH = 4, 2
+"""The pause between descents shrinks by the first if one wins, and else grows by the second."""
+
 
 class Decomposed(ArrayAlgorithm):
     """Sees only bounds and evaluated values, and no objective's units or variable's direction."""
@@ -44,36 +54,34 @@ class Decomposed(ArrayAlgorithm):
         self._descent = Descent(self.random_state)
         self.members, self._archive, self._marks = batch, batch.best(), list(RESPREAD_AT)
         self._pause, self._varied, self._gained = float(self.problem.n_var + len(batch)), 0, 0.0
-        self._stage = "vary"
-        if self._affordable(sweeps=4):
+        self._stage: Literal["survey", "vary", "probe", "step"] = "vary"
+        if self._affordable(SURVEY_SWEEPS):
             self._stage = "survey"
             # The design farthest from every bound, where no slope is hidden by a factor of zero.
-            self._descent.start(
-                batch[[np.lexsort((np.abs(batch.U - 0.5).max(axis=1), batch.violation))[0]]]
-            )
+            off_centre = np.abs(batch.U - 0.5).max(axis=1)
+            self._descent.start(batch[np.lexsort((off_centre, batch.violation))[:1]])
 
     def _propose(self) -> Array:
         if self._stage == "vary":
             return self._moves.vary(self._parents(), cautious=self.progress < CELLS_UNTIL)
         if self._stage == "step":
-            rng, n, normal = (
-                self.random_state,
-                self.pop_size,
-                self._subproblems.normal(self._anchor),
-            )
-            away = rng.random((n, 1)) ** 2
-            weights = (1 - away) * normal + away * rng.dirichlet(np.full(len(normal), 0.5), n)
-            return self._descent.steps(weights / self._subproblems.span)
+            return self._descent.steps(self._step_weights())
         return self._descent.probes(self.pop_size)
+
+    def _step_weights(self) -> Array:
+        """Weights on the objectives: most near the anchor's own, and some for the front's ends."""
+        rng, n = self.random_state, self.pop_size
+        normal, away = self._subproblems.normal(self._anchor), rng.random((n, 1)) ** 2
+        weights = (1 - away) * normal + away * rng.dirichlet(np.full(len(normal), 0.5), n)
+        return np.asarray(weights / self._subproblems.span)
 
     def _parents(self) -> Parents:
         rng, n, subproblems = self.random_state, self.pop_size, self._subproblems
         entrants = rng.integers(n, size=(2 * n, TOURNAMENT))
         winners = entrants[np.arange(2 * n), subproblems.ranks()[entrants].argmin(axis=1)]
         own = np.where(rng.random(n) < ELITE_SHARE, winners[:n], np.arange(n))
-        near = subproblems.neighbours[
-            own, rng.integers(subproblems.neighbours.shape[1], size=(2, n))
-        ]
+        neighbours = subproblems.neighbours
+        near = neighbours[own, rng.integers(neighbours.shape[1], size=(2, n))]
         a, b = np.where(rng.random(n) < LOCAL_MATING, near, rng.integers(n, size=(2, n)))
         return Parents(subproblems.members.U, np.array([own, a, b, winners[n:]]))
 
@@ -105,28 +113,29 @@ class Decomposed(ArrayAlgorithm):
         m = self.problem.n_obj
         slopes = np.abs(self._descent.slopes[:m])
         dwarfing = slopes * (slopes > DOMINANT * np.quantile(slopes, 0.75, axis=1, keepdims=True))
-        share = (dwarfing / slopes.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)).max(
-            axis=0
-        )
+        total = slopes.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
+        share = (dwarfing / total).max(axis=0)
         largest = share.argsort()[-m:]
         return np.asarray(largest[share[largest] > LEAST_EFFECT])
 
     def _after_moves(self, gains: Array) -> None:
         self._moves.learn(gains)
         self._gained, self._varied = self._gained + gains.sum(), self._varied + len(gains)
-        if self._varied >= self._pause and self._affordable(sweeps=2):
-            rng, central = self.random_state, self._subproblems.central()
-            self._anchor = (
-                central if rng.random() < CENTRAL_ANCHORS else int(rng.integers(len(gains)))
-            )
+        if self._varied >= self._pause and self._affordable(DESCENT_SWEEPS):
+            if self.random_state.random() < CENTRAL_ANCHORS:
+                self._anchor = self._subproblems.central()
+            else:
+                self._anchor = int(self.random_state.integers(len(gains)))
             self._descent.start(self._subproblems.members[[self._anchor]])
             self._stage = "probe"
 
     def _after_steps(self, gains: Array) -> None:
         """Descend again sooner if it gained more for each evaluation than the moves, else later."""
         rate = DESCENT_FAVOUR * gains.sum() / (self.problem.n_var + len(gains))
-        won = rate > self._gained / self._varied
-        self._pause = max(self._pause / 4, len(gains)) if won else self._pause * 2
+        if rate > self._gained / self._varied:
+            self._pause = max(self._pause / PAUSE_CUT, len(gains))
+        else:
+            self._pause *= PAUSE_GROWTH
         self._stage, self._gained, self._varied = "vary", 0.0, 0
 
     def _affordable(self, sweeps: int) -> bool:

@@ -13,6 +13,7 @@ from emodm.evolution.evolve import evolve
 from emodm.evolution.names import ALGORITHMS, NEEDS_OPTUNA
 from emodm.problems.registry import get_problem
 from emodm.problems.shapes import simplex_lattice
+from emodm.study.study import Study
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 QUICK = [name for name in ALGORITHMS if name not in (*NEEDS_OPTUNA, "reduced_basis_pca")]
@@ -45,9 +46,8 @@ def run(problem, algorithm, evaluations, **options):
 def test_the_budget_is_exact_and_the_result_was_evaluated(algorithm, evaluations):
     problem = Counted()
     result = run(problem, algorithm, evaluations)
-    assert (
-        len(problem.seen) == result.evaluations == result.checkpoints[-1].evaluations == evaluations
-    )
+    assert len(problem.seen) == result.evaluations == evaluations
+    assert result.checkpoints[-1].evaluations == evaluations
     assert {x.tobytes() for x in result.X} <= {x.tobytes() for x in problem.seen}
     np.testing.assert_array_equal(problem.evaluate(result.X), result.F)
 
@@ -74,6 +74,7 @@ def fragile(X, F):
 
 UNTIDY = {
     "one variable": {"n_var": 1},
+    "one objective": {"n_obj": 1},
     "ten objectives": {"n_obj": 10},
     "integers": {"vtype": int},
     "never feasible": {"limit": 0},
@@ -158,6 +159,19 @@ def test_a_stored_run_equals_one_in_memory_and_serves_as_history(tmp_path):
     assert stored.conditions == {"load": 3.0}
     warm = evolve(problem, "warm_nsga2", evaluations=100, history=[tmp_path / "run.zarr"])
     np.testing.assert_allclose(np.sort(warm.designs, 0), np.sort(held.designs[-100:], 0), rtol=1e-6)
+
+
+def test_a_study_folder_serves_as_history(tmp_path):
+    (tmp_path / "p.yaml").write_text(
+        "variables: {x: {size: 4, range: [1, 9]}}\n"
+        "objectives: {a: {goal: minimize}, b: {goal: minimize}}\n"
+    )
+    study = Study(tmp_path / "study", tmp_path / "p.yaml")
+    batch = study.ask(10)
+    study.tell(batch.assign(a=batch["x_0"], b=batch["x_1"]))
+    problem = Counted()
+    evolve(problem, "warm_nsga2", evaluations=10, population=10, history=study.path)
+    np.testing.assert_allclose(np.sort(problem.seen, 0), np.sort(batch, 0))
 
 
 def test_optunas_gp_runs_past_its_random_start():
