@@ -4,7 +4,7 @@ Sets are judged as given: nothing is normalised, and dominated or repeated point
 better, except for hypervolume. What is undefined, such as the IGD of no points, is NaN.
 """
 
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import moocore
 import numpy as np
@@ -17,8 +17,30 @@ from emodm.errors import EmodmError, unknown
 EXACT_HYPERVOLUME_POINTS = {5: 10_000, 6: 800, 7: 200, 8: 100, 9: 65, 10: 50}
 """By number of objectives, the most points whose exact hypervolume takes about a second."""
 
+EXACT_POINTS_BEYOND = 12
+"""With more objectives than those, only so small a set is measured exactly."""
+
 HYPERVOLUME_SAMPLES = 2**18
 """Directions of the deterministic estimate that serves beyond those sizes."""
+
+
+class FrontErrors(NamedTuple):
+    """The indicators that summarise the distances from the points to the front."""
+
+    gd: float = np.nan
+    gd_rss: float = np.nan
+    mpfe: float = np.nan
+    spacing_front: float = np.nan
+
+
+def front_errors(F: ArrayLike, front: ArrayLike) -> FrontErrors:
+    """All four from one search, since indexing the front is most of the cost of each."""
+    points, target = _with_front(F, front)
+    if not (n := len(points)):
+        return FrontErrors()
+    gaps = KDTree(target, balanced_tree=False).query(points)[0]
+    deviation = gaps.std(ddof=1) if n > 1 else np.nan
+    return FrontErrors(*map(float, (gaps.mean(), np.linalg.norm(gaps) / n, gaps.max(), deviation)))
 
 
 def igd(F: ArrayLike, front: ArrayLike) -> float:
@@ -41,16 +63,13 @@ def gd(F: ArrayLike, front: ArrayLike, *, form: Literal["mean", "rss"] = "mean")
     """
     if form not in ("mean", "rss"):
         raise EmodmError(unknown("form of GD", form, ["mean", "rss"]))
-    gaps = _distances_to_front(F, front)
-    if not len(gaps):
-        return np.nan
-    return float(gaps.mean() if form == "mean" else np.linalg.norm(gaps) / len(gaps))
+    errors = front_errors(F, front)
+    return errors.gd if form == "mean" else errors.gd_rss
 
 
 def mpfe(F: ArrayLike, front: ArrayLike) -> float:
     """Maximum Pareto front error: the largest distance from a point to the front."""
-    gaps = _distances_to_front(F, front)
-    return float(gaps.max()) if len(gaps) else np.nan
+    return front_errors(F, front).mpfe
 
 
 def spacing(F: ArrayLike, front: ArrayLike | None = None) -> float:
@@ -64,7 +83,7 @@ def spacing(F: ArrayLike, front: ArrayLike | None = None) -> float:
         return np.nan
     if front is None:
         return float(KDTree(points).query(points, k=2, p=1)[0][:, 1].std(ddof=1))
-    return float(_distances_to_front(points, front).std(ddof=1))
+    return front_errors(points, front).spacing_front
 
 
 def hypervolume(F: ArrayLike, reference: ArrayLike) -> float:
@@ -84,7 +103,7 @@ def hypervolume(F: ArrayLike, reference: ArrayLike) -> float:
         return float(corner[0] - points.min())
     if len(corner) > 4:
         points = points[moocore.is_nondominated(points)]
-        if len(points) > EXACT_HYPERVOLUME_POINTS.get(len(corner), 12):
+        if len(points) > EXACT_HYPERVOLUME_POINTS.get(len(corner), EXACT_POINTS_BEYOND):
             return _estimated_hypervolume(points, corner)
     return float(moocore.hypervolume(points, ref=corner))
 
@@ -96,11 +115,6 @@ def _estimated_hypervolume(points: Array, corner: Array) -> float:
         (points - corner) / span, ref=np.zeros(len(corner)), nsamples=HYPERVOLUME_SAMPLES
     )
     return float(share * span.prod())
-
-
-def _distances_to_front(F: ArrayLike, front: ArrayLike) -> Array:
-    points, target = _with_front(F, front)
-    return np.asarray(KDTree(target).query(points)[0])
 
 
 def _with_front(F: ArrayLike, front: ArrayLike, name: str = "the front") -> tuple[Array, Array]:

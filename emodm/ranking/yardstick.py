@@ -68,9 +68,6 @@ def _distances(F: Array, front: Array) -> dict[str, float]:
     return {
         "igd": indicators.igd(F, front),
         "igd_plus": indicators.igd_plus(F, front),
-        "gd": indicators.gd(F, front),
-        "gd_rss": indicators.gd(F, front, form="rss"),
         "spacing": indicators.spacing(F),
-        "spacing_front": indicators.spacing(F, front),
-        "mpfe": indicators.mpfe(F, front),
+        **indicators.front_errors(F, front)._asdict(),
     }
