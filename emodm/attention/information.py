@@ -67,7 +67,5 @@ def _above_each_cut(values: Array, bins: int) -> Iterator[Mask]:
 
 def _count(mask: Mask) -> Array:
     # Summing bytes in the narrowest type that holds n is several times faster than summing bools.
-    total = mask.view(np.uint8).sum(
-        axis=-2, dtype=np.min_scalar_type(mask.shape[-2]), keepdims=True
-    )
-    return np.asarray(total, dtype=float)
+    narrowest = np.min_scalar_type(mask.shape[-2])
+    return np.asarray(mask.view(np.uint8).sum(axis=-2, dtype=narrowest, keepdims=True), dtype=float)

@@ -10,7 +10,7 @@ DEVICES = ("auto", "cpu", "cuda")
 def resolve_device(name: str) -> str:
     """Turn "auto" into "cuda" where there is a GPU, and refuse "cuda" where there is none."""
     if (choice := str(name).lower()) not in DEVICES:
-        raise EmodmError(unknown("device", name, DEVICES) + f" Choose one of {', '.join(DEVICES)}.")
+        raise EmodmError(unknown("device", name, DEVICES))
     if choice == "cpu":
         return choice
     if torch.cuda.is_available():

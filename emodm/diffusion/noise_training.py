@@ -56,21 +56,19 @@ def _fit_prompt(run: Run, attention: str | Path | None, most: int, device: str) 
     members = np.stack([rows[np.arange(size) * len(rows) // size] for rows in groups])
     per_block = max(BLOCK_VALUES // (size * max(run.codec.n_var, size)), 1)
     blocks = np.split(np.arange(len(fitted)), range(per_block, len(fitted), per_block))
-    mean, deviation, correlation = torch.cat(
-        [_moments(run, members, fitted[block], earlier[block], device) for block in blocks], dim=1
-    ).cpu()
+    parts = [_moments(run, members, fitted[block], earlier[block], device) for block in blocks]
+    mean, deviation, correlation = torch.cat(parts, dim=1).cpu()
 
     # Between the populations of a thinned prompt lie several steps, and correlations multiply.
     strides = np.maximum(steps[fitted] - steps[earlier], 1)
     correlation = correlation ** torch.from_numpy(1 / strides).float()[:, None]
+    mean_information = torch.from_numpy(information.mean(axis=1))
     span = int(steps[-1] - steps[0])
     return Prompt(
         name=str(run.provenance.get("problem", "")),
         generations=span + 1,
         progress=(steps[fitted] - steps[0]) / max(span, 1),
-        moments=torch.stack(
-            [mean, deviation, correlation, torch.from_numpy(information.mean(axis=1))], dim=1
-        ),
+        moments=torch.stack([mean, deviation, correlation, mean_information], dim=1),
     )
 
 

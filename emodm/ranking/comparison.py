@@ -90,19 +90,18 @@ def _compare(
     winner = (overall or next(iter(problems.values()))).first("topsis")[0]
     reference = next(m for m in (settings.reference, usual, winner) if m in methods and m)
     table = statistics(samples, criteria, reference, settings.alpha)
-    notes = _notes(samples, methods, table, reference, settings.alpha)
     return Comparison(
-        name,
-        rows,
-        scores.keys,
-        criteria,
-        settings,
-        reference,
-        problems,
-        overall,
-        tests,
-        table,
-        notes,
+        experiment=name,
+        rows=rows,
+        keys=scores.keys,
+        criteria=criteria,
+        settings=settings,
+        reference=reference,
+        problems=problems,
+        overall=overall,
+        friedman=tests,
+        statistics=table,
+        notes=_notes(samples, methods, table, reference, settings.alpha),
     )
 
 

@@ -36,6 +36,9 @@ _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f]")
 
 LIMITS = {"methods": 1000, "problems": 2000, "problem-method pairs": 50_000, "criteria": 100}
 
+SAMPLED_CELLS = 200
+"""A column is numeric if most of its first so many distinct cells are."""
+
 
 def read_scores(path: str | Path, choices: Choices) -> Scores:
     asked = [*choices.named, *choices.problem, *filter(None, [choices.method])]
@@ -157,7 +160,7 @@ def _text(cell: object) -> str:
 
 
 def _is_numeric(column: pd.Series) -> bool:
-    cells = [cell for cell in column.unique()[:200] if not means_no_value(cell)]
+    cells = [cell for cell in column.unique()[:SAMPLED_CELLS] if not means_no_value(cell)]
     return 2 * sum(bool(readings(cell)) for cell in cells) > len(cells)
 
 

@@ -130,9 +130,8 @@ def _record(runs: Sequence[Run], ruler: Yardstick, scaled: bool) -> Record:
     by_igd = np.argsort([score["igd" + SCALED * scaled] for score in scores], kind="stable")
     typical = runs[by_igd[len(runs) // 2]]  # of two in the middle, the worse
     marks = sorted({point.evaluations for point in runs[0].checkpoints} | {runs[0].evaluations})
-    marks = [
-        marks[i - 1] for i in np.unique(np.geomspace(1, len(marks), MARKS).round().astype(int))
-    ]
+    places = np.unique(np.geomspace(1, len(marks), MARKS).round().astype(int))
+    marks = [marks[place - 1] for place in places]
     curves = np.array([_curve(run, marks, ruler, scaled) for run in runs])
     trace: Any = next(filter(None, (run.provenance.get("trace") for run in runs)), [])
     traced = _nullable([ruler.igd(np.array(F), scaled=scaled) for _, F in trace])

@@ -61,9 +61,8 @@ def _tests(
 ) -> pd.DataFrame:
     """Test criterion c. Holm's family is the methods of one problem."""
     tested = {i: (s, j) for i, (s, j) in enumerate(cells) if _testable(s, j, reference)}
-    p, lower = rank_sums(
-        [(s.costs[j][:, c], s.costs[s.methods.index(reference)][:, c]) for s, j in tested.values()]
-    )
+    pairs = [(s.costs[j], s.costs[s.methods.index(reference)]) for s, j in tested.values()]
+    p, lower = rank_sums([(own[:, c], theirs[:, c]) for own, theirs in pairs])
     adjusted = p.copy()
     for family in pd.Series(p).groupby([s.problem for s, _ in tested.values()]).indices.values():
         adjusted[family] = holm(p[family])

@@ -139,8 +139,6 @@ def _large_enough(model: NoiseModel, n_var: int) -> list[Prompt]:
             f"upward: train on at least {n_var} variables, or use the guided sampler"
         )
     if left_out := len(model.prompts) - len(prompts):
-        logger.warning(
-            "%d of the model's %d prompts have fewer than %d variables, and are not used",
-            *(left_out, len(model.prompts), n_var),
-        )
+        message = "%d of the model's %d prompts have fewer than %d variables, and are not used"
+        logger.warning(message, left_out, len(model.prompts), n_var)
     return prompts

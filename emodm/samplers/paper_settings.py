@@ -45,7 +45,8 @@ class PaperSettings(BaseModel):
         T = self.steps or generations
         if self.xi == "log2T":
             return sorted({T, *(2**i for i in range(T.bit_length()))}, reverse=True)
-        interval = T if self.xi == "T" else max(T // 10, 1) if self.xi == "T/10" else self.xi
+        named = {"T": T, "T/10": max(T // 10, 1)}
+        interval = named[self.xi] if isinstance(self.xi, str) else self.xi
         return list(range(T, 0, -interval))
 
     def evaluations(self, generations: int) -> int:
