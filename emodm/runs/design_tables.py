@@ -40,6 +40,10 @@ def table_values(
     values = numbers(table, [*numeric, *outputs])
     X = np.full((len(table), codec.n_var), np.nan)
     X[:, [position[column] for column in numeric]] = values.iloc[:, : len(numeric)].to_numpy()
+    if len(infinite := np.argwhere(np.isinf(X))):
+        row, cell = infinite[0]
+        place = f"{source_of(table)}: row {table.index[row]}, {codec.columns[cell]}"
+        raise EmodmError(f"{place}: a variable cannot be infinite; mend the cell, or empty it")
     for column, variable in labelled.items():
         cells = cell_grid(table[column])
         indices = {cell: choice_index(cell, variable) for cell in set(cells)}

@@ -60,6 +60,7 @@ def test_no_common_rounding_is_taken_for_an_edit(seed, style):
         (lambda r: r.assign(x_0=0.0011, x_1=0.0022, x_2=0.0033, skin=0.1001), "another study"),
         (lambda r: r.assign(mass=[1, 2, 3, 4, 5, "6 kg"]), "row 6, mass: '6 kg' is not a number"),
         (lambda r: r.assign(material="wood"), "unknown choice 'wood'; choose from al, ti"),
+        (lambda r: r.assign(skin=np.inf), "row 1, skin: a variable cannot be infinite"),
         (lambda r: r.to_dict("records"), "must be a DataFrame"),
     ],
 )
