@@ -94,6 +94,10 @@ class Session:
         publish.withdraw(self.plan.report)
         publish.remove_abandoned_drafts(publish.RESULTS)
         self._started = time.time()
+        if self._workflow.local_exec:
+            # With a rate limit, each finished job leaves a timer that reruns the scheduler every
+            # second for good. After a few hundred jobs that takes a core, and no flag turns it off.
+            self._workflow.scheduler.job_rate_limiter = None
         own_python = not self._workflow.deployment_settings.deployment_method
         if self.config.preload and self._workflow.local_exec and own_python:
             self._preloader = start_preloader()

@@ -11,6 +11,7 @@ keep-going: true
 # The workflow takes a lock of its own, which the system releases if its owner dies.
 nolock: true
 
-# The default scheduler solves an integer program whenever a job ends.
+# Whenever a job ends, the default scheduler solves an integer program over all that are ready.
 scheduler: greedy
+scheduler-subsample: 200
 max-jobs-per-timespan: 1000/1s

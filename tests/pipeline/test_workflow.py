@@ -188,6 +188,16 @@ def test_a_pipeline_killed_at_random_moments_ends_with_the_scores_of_an_unbroken
     pd.testing.assert_frame_equal(finished.scores(), unbroken, check_exact=True)
 
 
+def test_a_local_run_leaves_no_timers_that_wake_the_scheduler(finished):
+    code = (
+        "from snakemake.scheduling.job_scheduler import JobScheduler;"
+        "del JobScheduler._schedule_reevalutation; from snakemake.cli import main; main()"
+    )
+    flags = "--configfile", "config.yaml", "--cores", "1", "--forcerun", "publish", "--snakefile"
+    done = finished.call([sys.executable, "-c", code, *flags, finished.snakefile])
+    assert "(100%) done" in done.stderr
+
+
 def test_snakemakes_own_report_carries_the_results(finished):
     finished.run("--report", "snakemake.html")
     assert "scores.csv" in (finished.path / "snakemake.html").read_text()
