@@ -1,0 +1,88 @@
+"""The steps that a feature is timed in. Each runs in a process of its own."""
+
+import os
+import subprocess
+import sys
+import time
+import timeit
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+Work = Callable[[], object]
+
+CALL_SECONDS = Path("call_seconds.txt")
+"""Where a process leaves the time of its call, which is less than its own."""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Writes input files, and is not timed."""
+
+    work: Work
+
+    def run(self) -> None:
+        self.work()
+
+
+@dataclass(frozen=True)
+class Call:
+    """A Python call. `prepare` does the imports and returns it, so only the call is timed."""
+
+    task: str
+    prepare: Callable[[], Work]
+    through: str = "Python"
+    repeat: bool = False
+    """For a quick call that changes nothing: warm it up, then take the mean over 0.2 s."""
+
+    def run(self) -> None:
+        timer = timeit.Timer(self.prepare(), "gc.enable()", timer=time.process_time)
+        calls, seconds = 1, timer.timeit(1)
+        if self.repeat:
+            calls, seconds = timer.autorange()
+        CALL_SECONDS.write_text(str(seconds / calls))
+
+
+@dataclass(frozen=True)
+class Job:
+    """Jobs of the pipeline, timed with Python's start and the imports, as on a cluster."""
+
+    task: str
+    work: Work
+    through = "pipeline"
+
+    def run(self) -> None:
+        self.work()
+
+
+@dataclass(frozen=True)
+class Command:
+    """`emodm` with these arguments, timed from start to end."""
+
+    task: str
+    arguments: str
+    through = "CLI"
+
+
+Step = Setup | Call | Job | Command
+
+
+def measure(arguments: list[str], folder: Path) -> tuple[float, int]:
+    """Run Python on one thread. Return its CPU seconds, children included, and its peak MB."""
+    with (log := folder / "log.txt").open("w") as output:
+        process = subprocess.Popen(
+            [sys.executable, *arguments],
+            cwd=folder,
+            env=os.environ | {"OMP_NUM_THREADS": "1"},
+            stdout=subprocess.DEVNULL,
+            stderr=output,
+        )
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        sys.exit(f"python {' '.join(arguments)} failed:\n{log.read_text()}")
+    seconds = usage.ru_utime + usage.ru_stime
+    if (own := folder / CALL_SECONDS).exists():
+        seconds = float(own.read_text())
+        own.unlink()
+    return seconds, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
