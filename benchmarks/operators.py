@@ -9,6 +9,7 @@ from pathlib import Path
 import moocore
 import numpy as np
 import pandas as pd
+from baseline_runs import final_fronts
 from pymoo.algorithms.moo.moead import MOEAD
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.core.algorithm import Algorithm
@@ -20,7 +21,6 @@ from scipy.stats import ranksums
 from threadpoolctl import threadpool_limits
 
 from emodm.arrays import Array
-from emodm.evolution.evolve import evolve
 from emodm.problems.registry import get_problem
 from emodm.problems.shapes import simplex_lattice
 
@@ -46,12 +46,9 @@ def stock(name: str, settings: str) -> Algorithm:
 
 def solve(problem: Problem, name: str, settings: str, evaluations: int, seed: int) -> Array:
     if settings == "emodm":
-        return evolve(
-            problem, name, evaluations=evaluations, seed=seed, keep="summary", progress=False
-        ).F
-    return np.asarray(
-        minimize(problem, stock(name, settings), ("n_eval", evaluations), seed=seed).F
-    )
+        return final_fronts(problem, name, [seed], evaluations=evaluations)[0][0]
+    result = minimize(problem, stock(name, settings), ("n_eval", evaluations), seed=seed)
+    return np.asarray(result.F)
 
 
 def main() -> None:
@@ -69,15 +66,15 @@ def main() -> None:
                 igd[settings].append(moocore.igd(F, ref=problem.pareto_front()))
         rows += [
             {
-                "algorithm": name,
-                "n_var": n_var,
-                "evaluations": evaluations,
-                "seeds": seeds,
-                "settings": settings,
-                "cpu_seconds": np.median(seconds[settings]),
-                "times_emodm": np.median(seconds[settings]) / np.median(seconds["emodm"]),
-                "igd": np.median(igd[settings]),
-                "rank_sum_p": ranksums(igd[settings], igd["emodm"]).pvalue,
+                "Algorithm": name,
+                "d": n_var,
+                "Evaluations": evaluations,
+                "Seeds": seeds,
+                "Settings": settings,
+                "Seconds": np.median(seconds[settings]),
+                "Times emodm": np.median(seconds[settings]) / np.median(seconds["emodm"]),
+                "IGD": np.median(igd[settings]),
+                "p": ranksums(igd[settings], igd["emodm"]).pvalue,
             }
             for settings in seconds
         ]
