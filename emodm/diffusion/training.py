@@ -10,6 +10,7 @@ from emodm.diffusion.noise_training import fit_noise
 from emodm.diffusion.prior_training import fit_prior
 from emodm.diffusion.settings import TrainSettings, as_settings
 from emodm.errors import EmodmError
+from emodm.runs.opening import open_runs
 from emodm.runs.run import Run
 from emodm.runs.seeds import require_seed
 
@@ -31,8 +32,7 @@ def train(
     require_seed(seed)
     settings = as_settings(TrainSettings, settings)
     device = resolve_device(device)
-    several = runs if isinstance(runs, Iterable) and not isinstance(runs, str) else [runs]
-    loaded = [_as_run(run) for run in several]
+    loaded = open_runs(runs)
     given = [attention] if isinstance(attention, str | Path) else attention
     stores = [None] * len(loaded) if given is None else given
     if len(stores) != len(loaded):
@@ -63,16 +63,3 @@ def train(
         raise EmodmError("the paper's sampler learns from populations: train on runs of `evolve`")
     provenance = {"runs": len(loaded), "seed": int(seed), "settings": settings.model_dump()}
     return Model(prior, noise, sum(int(run.evaluations) for run in loaded), provenance)
-
-
-def _as_run(source: object) -> Run:
-    """A run itself, or the one in a store or a study folder."""
-    if isinstance(source, Run):
-        return source
-    if not isinstance(source, str | Path):
-        raise EmodmError(
-            f"train takes runs, or paths of run stores and studies, not {type(source).__name__}"
-        )
-    from emodm.runs.opening import open_run
-
-    return open_run(source)

@@ -100,10 +100,9 @@ def evolve(
 def _runs(history: Sequence[Run | str | Path] | None) -> list[Run]:
     if not history:
         return []
-    from emodm.runs.opening import open_run
+    from emodm.runs.opening import open_runs
 
-    listed = [history] if isinstance(history, Run | str | Path) else history
-    return [run if isinstance(run, Run) else open_run(run) for run in listed]
+    return open_runs(history)
 
 
 def _check(

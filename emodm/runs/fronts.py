@@ -27,7 +27,7 @@ def spread_rows(F: Array, n: int = SCORED_POINTS) -> Indices:
     """At most n rows, each as far as can be from those before it, in scaled objectives."""
     if len(F) <= n:
         return np.arange(len(F))
-    Z = unit_box(F)
+    Z = np.asfortranarray(unit_box(F))  # Summing a few long columns beats many short rows.
     chosen, gap = [int(Z[:, 0].argmin())], np.full(len(F), np.inf)
     while len(chosen) < n:
         gap = np.minimum(gap, np.linalg.norm(Z - Z[chosen[-1]], axis=1))

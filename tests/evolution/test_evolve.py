@@ -183,6 +183,7 @@ def test_optunas_gp_runs_past_its_random_start():
     [
         ({"algorithm": "nsga-ii"}, "did you mean 'nsga2'"),
         ({"algorithm": "warm_nsga2"}, "history"),
+        ({"algorithm": "warm_nsga2", "history": [3]}, "not int"),
         ({"algorithm": NSGA2}, "no pymoo Algorithm"),
         ({"algorithm": "pymoo.algorithms.moo.nsga3:NSGA3"}, "ref_dirs"),
         ({"algorithm": MOEAD(simplex_lattice(20, 2))}, "constraints"),
