@@ -85,10 +85,8 @@ def fit_denoiser(
         rows = torch.randint(len(departures), (BATCH,), generator=generator).to(device)
         draws = torch.randn(BATCH, COMPONENTS + 1, generator=generator).to(device)
         noise = (LOG_NOISE[0] + LOG_NOISE[1] * draws[:, :1]).exp()
-        error = (
-            network(departures[rows] + noise * draws[:, 1:], noise, contexts[rows])
-            - departures[rows]
-        )
+        clean = departures[rows]
+        error = network(clean + noise * draws[:, 1:], noise, contexts[rows]) - clean
         optimiser.zero_grad()
         (error.square() * (1 + 1 / (noise**2 + 0.01))).sum(dim=1).mean().backward()
         nn.utils.clip_grad_norm_(network.parameters(), 1.0)

@@ -85,9 +85,8 @@ def _regress(past: Array, new: Array, runs: Mask, likeness: Array) -> Blend:
             inverse = np.linalg.inv(system)
             held_out, weights = even.held_out.copy(), np.zeros(len(past))
             held_out[runs] = 0.0
-            held_out[np.ix_(runs, runs)] = (
-                np.eye(k) - inverse[:k, :k] / inverse.diagonal()[:k, None]
-            )
+            residuals = inverse[:k, :k] / inverse.diagonal()[:k, None]
+            held_out[np.ix_(runs, runs)] = np.eye(k) - residuals
             weights[runs] = inverse[:k] @ np.append(kernel[k], 1.0)
             error = _held_out_error(held_out, likeness) / total
             best = min(best, Blend(weights, held_out, error), key=_error)
@@ -104,9 +103,8 @@ def _strangeness(A: Array, a: Array) -> float:
     beyond, spare = max(a @ a - along.sum(), 0.0), A.shape[1] - len(singular)
     noises = np.logspace(-8, 12, 61)
     spread = variance + noises[:, None]
-    misfit = (
-        (along / spread + np.log(spread)).sum(axis=1) + beyond / noises + spare * np.log(noises)
-    )
+    misfit = (along / spread + np.log(spread)).sum(axis=1)
+    misfit += beyond / noises + spare * np.log(noises)
     return float(noises[misfit.argmin()])
 
 

@@ -6,7 +6,7 @@ import moocore
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from emodm.arrays import Array, Indices
+from emodm.arrays import Array, Indices, unit_box
 from emodm.attention.information import mutual_information
 from emodm.problems.codec import Codec
 from emodm.problems.probes import PROBES, probes
@@ -57,8 +57,7 @@ class Lesson:
 
 def positions(F: Array, codec: Codec, layout: Codec) -> Array:
     """Where each row lies along its front: objectives scaled to the front, less their mean."""
-    span = np.ptp(F, axis=0)
-    Z = (F - F.min(axis=0)) / np.where(span > 0, span, 1.0)
+    Z = unit_box(F)
     return np.nan_to_num(_in_layout(Z - Z.mean(axis=1, keepdims=True), codec, layout))
 
 

@@ -14,7 +14,7 @@ from emodm.diffusion.denoiser import Denoiser, context_of
 from emodm.diffusion.kinship import Blend, Conditions, blend, describe
 from emodm.problems.codec import Codec
 
-ARRAYS = ("centre", "basis", "places", "sets", "answers", "axes", "surfaces")
+ARRAYS = ("centre", "basis", "places", "sets", "answers", "axes", "surfaces", "profiles")
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,7 @@ class Prior:
     answers: Array  # [k, probes, m]
     axes: Array  # [a, d], the coordinates of the surfaces
     surfaces: Array  # [s, a + 1, a + 1]
+    profiles: Array  # [s, 2, d], each variable's own line and parabola
     denoiser: Denoiser
 
     def blend(self, answers: Array, conditions: Conditions) -> Blend:
@@ -76,6 +77,8 @@ class Prior:
     def unpack(description: dict[str, Any], tensors: dict[str, torch.Tensor]) -> "Prior":
         denoiser = Denoiser(torch.Generator()).requires_grad_(False)
         denoiser.load_state_dict({key: tensors[f"denoiser.{key}"] for key in denoiser.state_dict()})
+        flat = torch.zeros(len(tensors["surfaces"]), 2, len(tensors["centre"]))
+        tensors = {"profiles": flat} | tensors  # The format makes them optional.
         return Prior(
             Codec.from_json(description["layout"]),
             tuple(description["anchors"]),

@@ -5,11 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 from scipy.spatial.distance import cdist
+from torch import Tensor
 from tqdm.auto import tqdm
 
 from emodm.arrays import Array
 from emodm.diffusion.denoiser import COMPONENTS, context_of, fit_denoiser
-from emodm.diffusion.kinship import blend, describe, even_blend
+from emodm.diffusion.kinship import Conditions, blend, describe
 from emodm.diffusion.layout import carry, common_layout
 from emodm.diffusion.lessons import Lesson, find_anchors
 from emodm.diffusion.prior import Prior, departure_unit
@@ -20,6 +21,8 @@ from emodm.runs.fronts import spread_rows
 from emodm.runs.run import Run
 
 PLACES = 100
+"""Along the front: as many as a run's summary has points."""
+
 NEIGHBOURS = 6
 """A Pareto set is read at a place from this many designs, to average out the teacher's noise."""
 
@@ -45,33 +48,14 @@ def fit_prior(
 
     axes = surface_axes(layout, basis)
     latest = runs[-max(1, MOST_SURFACES // layout.n_obj) :]
-    surfaces = np.vstack([fit_surfaces(run, layout, anchors, centre, axes) for run in latest])
+    fits = [fit_surfaces(run, layout, anchors, centre, axes) for run in latest]
+    surfaces, profiles = map(np.vstack, zip(*fits, strict=True))
 
     answers = np.stack([lesson.answers for lesson in lessons])
     conditions = tuple(dict(run.conditions) for run in runs)
-    described = describe(answers, conditions)
-    typical = np.ma.masked_invalid(described).mean(axis=0).filled(np.nan)
-    blends = (
-        even_blend(len(runs)),
-        blend(described, typical, sets.reshape(len(runs), -1), answers[0].size),
-    )
-
-    def tensor(array: Array) -> torch.Tensor:
-        return torch.tensor(array.reshape(-1, array.shape[-1]), dtype=torch.float32, device=device)
-
-    # Each run's hint comes from the other runs, so the denoiser learns how wrong hints really are.
-    unit, departures, contexts = departure_unit(sets), [], []
-    for informed, kin in enumerate(blends):
-        hints = (
-            np.tensordot(kin.held_out, sets, axes=1)
-            if informed
-            else np.broadcast_to(sets.mean(axis=0), sets.shape)
-        )
-        departures.append(tensor((sets - hints) / unit))
-        hint = tensor((hints - sets.mean(axis=0)) / unit)
-        contexts.append(context_of(tensor(np.tile(places, (len(runs), 1))), hint, bool(informed)))
+    departures, contexts = _examples(sets, places, answers, conditions)
     denoiser = fit_denoiser(
-        torch.stack(departures), torch.stack(contexts), settings.steps, seed, progress
+        departures.to(device), contexts.to(device), settings.steps, seed, progress
     )
     return Prior(
         layout,
@@ -84,8 +68,34 @@ def fit_prior(
         answers,
         axes,
         surfaces,
+        profiles,
         denoiser,
     )
+
+
+def _examples(
+    sets: Array, places: Array, answers: Array, conditions: Sequence[Conditions]
+) -> tuple[Tensor, Tensor]:
+    """The denoiser's departures and contexts: from the mean set, and then from informed hints.
+
+    Each run's hint comes from the other runs, so the denoiser learns how wrong hints really are.
+    """
+
+    def tensor(array: Array) -> Tensor:
+        return torch.tensor(array.reshape(-1, array.shape[-1]), dtype=torch.float32)
+
+    described = describe(answers, conditions)
+    typical = np.ma.masked_invalid(described).mean(axis=0).filled(np.nan)
+    kin = blend(described, typical, sets.reshape(len(sets), -1), answers[0].size)
+    unit, mean = departure_unit(sets), np.broadcast_to(sets.mean(axis=0), sets.shape)
+    hints = {False: mean, True: np.tensordot(kin.held_out, sets, axes=1)}
+    positions = tensor(np.tile(places, (len(sets), 1)))
+    departures = [tensor((sets - hint) / unit) for hint in hints.values()]
+    contexts = [
+        context_of(positions, tensor((hint - mean) / unit), informed)
+        for informed, hint in hints.items()
+    ]
+    return torch.stack(departures), torch.stack(contexts)
 
 
 def _places(lessons: list[Lesson]) -> Array:

@@ -6,8 +6,11 @@ from collections.abc import Callable
 import torch
 from torch import Tensor
 
-MEMORY = 5
+MEMORY = 8
 """Steps from which L-BFGS estimates the curvature."""
+
+STEPS, STRETCH = range(8, 40), 4
+"""After the fewest steps, the descent goes on for as long as a stretch of steps still gains."""
 
 
 def descend(
@@ -15,20 +18,20 @@ def descend(
     start: Tensor,
     precondition: Callable[[Tensor], Tensor],
     radius: Tensor,
-    steps: int,
+    least_gain: float,
 ) -> Tensor:
     """L-BFGS on all particles at once, with one call of `cost` per step.
 
     `precondition` multiplies gradients by each particle's noise covariance. `radius`, [n, 1],
-    bounds the root mean square of its move. The cost is that of a point clipped to the unit cube,
-    and the result is not clipped.
+    bounds the root mean square of its move. Particles stay in the unit cube, and all stop once
+    the median one gains less than `least_gain` in a stretch.
     """
 
-    def probe(latent: Tensor) -> tuple[Tensor, Tensor]:
-        U = latent.clamp(0, 1).requires_grad_()
+    def probe(point: Tensor) -> tuple[Tensor, Tensor]:
+        U = point.detach().requires_grad_()
         value = cost(U)
         (gradient,) = torch.autograd.grad(value.sum(), U)
-        blocked = torch.where(gradient > 0, latent <= 0, latent >= 1)
+        blocked = torch.where(gradient > 0, point <= 0, point >= 1)
         return value.detach()[:, None], gradient.masked_fill(blocked, 0)
 
     x, (value, gradient) = start, probe(start)
@@ -36,8 +39,12 @@ def descend(
     limit = radius * start.shape[1] ** 0.5
     shaped = precondition(gradient)
     gain = 0.01 / _dot(shaped, gradient).clamp_min(1e-300)
-    stride = 0.3 * limit
-    for _ in range(steps):
+    stride, earlier = 0.3 * limit, value
+    for step in range(STEPS.stop):
+        if step % STRETCH == 0:
+            if step in STEPS and (earlier - value).median() < least_gain:
+                break
+            earlier = value
         direction, shares = gradient.clone(), []
         for s, y, rho in reversed(pairs):
             shares.append(rho * _dot(s, direction))
@@ -47,7 +54,7 @@ def descend(
             direction.addcmul_(s, share - rho * _dot(y, direction))
         length = _norm(direction)
         offset = torch.addcmul(x - start, direction, (stride / length).clamp_max(1), value=-1)
-        trial = torch.addcmul(start, offset, (limit / _norm(offset)).clamp_max(1))
+        trial = torch.addcmul(start, offset, (limit / _norm(offset)).clamp_max(1)).clamp_(0, 1)
         trial_value, trial_gradient = probe(trial)
         s, y = trial - x, trial_gradient - gradient
         curvature, bend = _dot(s, y), _dot(y, precondition(y))

@@ -1,15 +1,16 @@
 """What the surrogate sees of a design: a few features, and each variable's own harmonics."""
 
 import math
+from collections.abc import Callable
 from itertools import pairwise
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from emodm.arrays import Indices
+from emodm.arrays import Array, Indices
 from emodm.problems.modes import Modes
-from emodm.samplers.guided.history import History
+from emodm.samplers.guided.recall import PastObjectives
 
 DETAIL_LEVELS = (1, 4, 16, 32)
 """The size of what lies beyond this many modes is a feature: smooth problems punish it."""
@@ -44,15 +45,17 @@ MOST_SALIENT = 12
 class Features:
     """Functions of the `watched` variables, which are all that the surrogate is shown.
 
-    `extra` inputs may follow them. They are attended and salient, and no others are salient then.
+    `directions` are those of past Pareto sets, and `recall` gives past objectives on any variables.
+    `extra` inputs may follow the variables. They are attended, and the only salient ones.
     """
 
     def __init__(
         self,
         attended: Indices,
         modes: Modes,
-        history: History | None,
         device: torch.device,
+        directions: Array | None = None,
+        recall: Callable[[Indices], PastObjectives] | None = None,
         extra: int = 0,
     ) -> None:
         self.watched = watched = _watched(attended, modes)
@@ -63,11 +66,11 @@ class Features:
         self.salient = torch.as_tensor(added if extra else salient, device=device)
         self._attended = torch.as_tensor(np.r_[attended, added], device=device)
 
-        directions, self._surfaces = modes.shapes[:0], None
-        if history is not None:
-            whole = history.axes[0][:DIRECTIONS]
-            directions = whole[:, watched] * (whole.shape[1] / self.d) ** 0.5
-            self._surfaces = tuple(map(self.tensor, history.surfaces(watched)))
+        if directions is None:
+            directions = modes.shapes[:0]
+        else:
+            directions = directions[:DIRECTIONS, watched] * (directions.shape[1] / self.d) ** 0.5
+        self._past = recall(watched) if recall else None
         self._linear = self.tensor(np.vstack([modes.shapes, directions]) / self.d**0.5)
         self._covered = self.tensor(modes.covered / self.d)
         levels = np.array(DETAIL_LEVELS if len(modes.order) else ())
@@ -78,9 +81,8 @@ class Features:
         most_pooled = MOST_POOLED * modes.covered.any()
         self.pooled_octaves = [e for e in POOLED_BANDS if e <= 2 or e * width <= most_pooled]
         low = modes.order < POOLING_MODES
-        self._pooling = self.tensor(
-            modes.shapes[low] / (self.d * (1.0 + modes.order[low, None])) ** 0.5
-        )
+        damping = (self.d * (1.0 + modes.order[low, None])) ** 0.5
+        self._pooling = self.tensor(modes.shapes[low] / damping)
 
     def tensor(self, array: object) -> Tensor:
         return torch.as_tensor(array, dtype=torch.float64, device=self.device)
@@ -100,11 +102,7 @@ class Features:
     def trends(self, U: Tensor, features: Tensor) -> list[Tensor]:
         """Groups of features that an output may follow linearly: energies, and past objectives."""
         energies = 10 * features[:, features.shape[1] - self.sizes[-1] :].square()
-        if self._surfaces is None:
-            return [energies, U[:, :0]]
-        forms, matrix, offset = self._surfaces
-        z = torch.addmm(offset, self.design(U), matrix)
-        return [energies, ((z @ forms) * z).sum(2).T]
+        return [energies, self._past(self.design(U)) if self._past else U[:, :0]]
 
     def bands(self, U: Tensor) -> list[Tensor]:
         """Each band's harmonics, [n, any]: every variable's own, pooled ones, and salient ones."""
@@ -124,16 +122,13 @@ class Features:
         own, pooled = len(self.octaves) - 1, len(self.pooled_octaves) - 1
         k, count = len(weights[0]), max(self.octaves[-1], self.pooled_octaves[-1])
         common = weights[0].new_zeros(k, count, self.d)
-        common[:, : self.octaves[-1]] = (
-            torch.cat(weights[:own], dim=1).view(k, -1, self.d) / self.d**0.5
-        )
-        shared = torch.cat(weights[own : own + pooled], dim=1).view(
-            k, self.pooled_octaves[-1], len(self._pooling)
-        )
+        alone = torch.cat(weights[:own], dim=1).view(k, -1, self.d)
+        common[:, : self.octaves[-1]] = alone / self.d**0.5
+        shared = torch.cat(weights[own : own + pooled], dim=1)
+        shared = shared.view(k, self.pooled_octaves[-1], len(self._pooling))
         common[:, : self.pooled_octaves[-1]] += shared @ self._pooling
-        return common, torch.cat(weights[own + pooled :], dim=1).view(
-            k, SALIENT_BANDS[-1], len(self.salient)
-        )
+        salient = torch.cat(weights[own + pooled :], dim=1)
+        return common, salient.view(k, SALIENT_BANDS[-1], len(self.salient))
 
 
 def _watched(attended: Indices, modes: Modes) -> Indices:
@@ -148,6 +143,5 @@ def harmonics(U: Tensor, count: int) -> Tensor:
     """Of each variable a line, a parabola and then cosines: [n, d] -> [n, count, d]."""
     centred = 2 * U[:, None] - 1
     k = torch.arange(3, count + 1, device=U.device, dtype=U.dtype)[:, None]
-    return torch.cat(
-        [centred, 1.5 * centred * centred - 0.5, torch.cos(math.pi * k * U[:, None])], dim=1
-    )
+    waves = torch.cos(math.pi * k * U[:, None])
+    return torch.cat([centred, 1.5 * centred * centred - 0.5, waves], dim=1)

@@ -1,6 +1,7 @@
 """Fitting the forecast's surrogates, each from where its last fit ended."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 from numpy.typing import NDArray
 
 from emodm.arrays import Array
+from emodm.diffusion.prior import Prior
 from emodm.problems.codec import Codec
 from emodm.problems.modes import Modes
 from emodm.samplers.guided.evidence import Evidence
@@ -16,6 +18,7 @@ from emodm.samplers.guided.focus import Focus
 from emodm.samplers.guided.forecast import Forecast, Height, shown_shares
 from emodm.samplers.guided.frame import Frame, polar
 from emodm.samplers.guided.history import History
+from emodm.samplers.guided.recall import recall
 from emodm.samplers.guided.surrogate import Surrogate
 
 State = dict[str, NDArray[Any]]
@@ -28,6 +31,9 @@ HARD_TO_PREDICT = 0.01
 
 CLEARLY_BETTER = 0.8
 """That model is used if it brings the error down to this share."""
+
+SPREAD_ATTENTION = 0.02
+"""So much goes evenly to all variables, so that none is ruled out for good."""
 
 FAILED_ROWS, SUCCESSFUL_ROWS = 200, 400
 """The latest of each, from which the risk of failure is learned."""
@@ -43,9 +49,13 @@ class Rows:
 
 @dataclass(frozen=True)
 class Fitter:
-    """It reads its starting point from `state`, and leaves the next one there."""
+    """It reads its starting point from `state`, and leaves the next one there.
+
+    The prior's surfaces serve to the end of a run, and its `history` until that is outgrown.
+    """
 
     codec: Codec
+    prior: Prior | None
     history: History | None
     attention: bool
     device: torch.device
@@ -64,15 +74,16 @@ class Fitter:
         revised, theta = self._focus(rows.U, values), self.state.get("theta")
         for _ in range(FIRST_ROUNDS if theta is None else 1):
             focus, modes = revised, Modes.of(codec, revised.apart)
-            features = Features(focus.attended, modes, self.history, self.device)
+            features = self._features(focus, modes)
             seen = rows.U[:, features.watched]
             outputs = Surrogate(seen, values, rows.remoteness, features, theta)
             revised, theta = focus.revised(outputs, rows.U)
             self.state.update(attended=revised.attended, apart=revised.apart, theta=theta)
         height = self._height(rows, outputs, frame, focus, modes)
         forecast = Forecast(outputs, codec.n_obj, units, height, self._failure(evidence, features))
-        # A little attention is spread over all variables, so that none is ruled out for good.
-        attention = (focus.weights(outputs) + 0.02 / codec.n_var) * ~codec.fixed + 1e-100
+        attention = (
+            focus.weights(outputs) + SPREAD_ATTENTION / codec.n_var
+        ) * ~codec.fixed + 1e-100
         return forecast, modes, attention / attention.sum()
 
     def _focus(self, U: Array, values: Array) -> Focus:
@@ -83,6 +94,11 @@ class Fitter:
         anchors = np.zeros(0, dtype=int) if self.history is None else self.history.anchors
         return Focus.first(U, values, self.codec, anchors)
 
+    def _features(self, focus: Focus, modes: Modes, extra: int = 0) -> Features:
+        directions = self.history.axes[0] if self.history else None
+        past = partial(recall, self.prior, self.codec, device=self.device) if self.prior else None
+        return Features(focus.attended, modes, self.device, directions, past, extra)
+
     def _height(
         self, rows: Rows, outputs: Surrogate, frame: Frame, focus: Focus, modes: Modes
     ) -> Height | None:
@@ -90,14 +106,13 @@ class Fitter:
         shares, height = polar(frame.scale(rows.F))
 
         def error(predicted: Array) -> float:
-            return float(
-                np.abs(np.log(predicted.clip(1e-3) / height))[rows.remoteness < 0.5].mean()
-            )
+            errors = np.abs(np.log(predicted.clip(1e-3) / height))
+            return float(errors[rows.remoteness < 0.5].mean())
 
         direct = error(polar(frame.scale(outputs.held_out()[:, :m]))[1])
         if m == 1 or direct < HARD_TO_PREDICT:
             return None
-        features = Features(focus.attended, modes, self.history, self.device, shown_shares(m))
+        features = self._features(focus, modes, shown_shares(m))
         inputs = np.hstack([rows.U[:, features.watched], shares[:, : shown_shares(m)]])
         model = Surrogate(inputs, height, rows.remoteness, features, self.state.get("height"))
         self.state["height"] = model.theta
@@ -108,12 +123,10 @@ class Fitter:
         failed = ~evidence.succeeded
         if not failed.any():
             return None
-        rows = np.r_[
-            np.flatnonzero(failed)[-FAILED_ROWS:], np.flatnonzero(~failed)[-SUCCESSFUL_ROWS:]
-        ]
+        failures, successes = np.flatnonzero(failed), np.flatnonzero(~failed)
+        rows = np.r_[failures[-FAILED_ROWS:], successes[-SUCCESSFUL_ROWS:]]
         U, risk = evidence.designs(rows)[:, features.watched], failed[rows, None].astype(float)
-        model = Surrogate(
-            U, risk, np.zeros(len(U)), features, self.state.get("failure"), warp=False
-        )
+        theta = self.state.get("failure")
+        model = Surrogate(U, risk, np.zeros(len(U)), features, theta, warp=False)
         self.state["failure"] = model.theta
         return model

@@ -1,8 +1,8 @@
 """Attention: which variables the surrogate watches one by one, and which stand apart.
 
 Mutual information picks the first. After each fit, the least relevant make way for those that the
-likelihood asks for. A variable that far outweighs its
-neighbours stands apart: it is no part of its vector's smooth shape.
+likelihood asks for. A variable that far outweighs its neighbours stands apart: it is no part of its
+vector's smooth shape.
 """
 
 from dataclasses import dataclass
@@ -62,9 +62,8 @@ class Focus:
         apart[top[weights[top] > STANDS_APART]] = True
         if 0 < len(attended) < len(apart):
             demand = surrogate.demand(U)
-            demand = (demand - np.median(demand, axis=1, keepdims=True)) / (
-                demand.std(axis=1, keepdims=True) + 1e-300
-            )
+            demand -= np.median(demand, axis=1, keepdims=True)
+            demand /= demand.std(axis=1, keepdims=True) + 1e-300
             demand[:, attended] = -np.inf
             worst = np.argsort(weights[attended])[: len(attended) // 3]
             attended[worst] = np.argsort(-demand.max(axis=0))[: len(worst)]

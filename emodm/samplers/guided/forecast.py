@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor
 
@@ -16,6 +17,9 @@ SHARPNESS = 40.0
 
 TOLERATED_RISK = 0.4
 """A design whose chance of failing is higher counts as infeasible."""
+
+EVEN_SLOPE = 0.2
+"""The weight, in roughness, of the slope that a whole vector shares: it says little about order."""
 
 GROUP = 256
 """Designs are handled in groups of this many, so that memory stays small."""
@@ -33,16 +37,11 @@ class Height:
     frame: Frame
 
     def correct(self, U: Tensor, F: Tensor, deviations: tuple[float, ...] | None = None) -> Tensor:
-        ideal, span = (
-            self.surrogate.features.tensor(a) for a in (self.frame.ideal, self.frame.span)
-        )
+        model = self.surrogate
+        ideal, span = map(model.features.tensor, (self.frame.ideal, self.frame.span))
         shares, _ = differentiable_polar((F - ideal) / span)
         inputs = torch.cat([U, shares[:, : shown_shares(F.shape[1])]], dim=1)
-        height = (
-            self.surrogate(inputs)
-            if deviations is None
-            else self.surrogate.shifted(inputs, deviations)
-        )
+        height = model(inputs) if deviations is None else model.shifted(inputs, deviations)
         return ideal + span * (shares * height - ORIGIN)
 
 
@@ -75,20 +74,16 @@ class Forecast:
     def __call__(self, U: Tensor) -> tuple[Tensor, Tensor]:
         """Objectives [n, m] and a smooth violation [n], both differentiable."""
         values = self.outputs(U)
-        F = (
-            values[:, : self.m]
-            if self.height is None
-            else self.height.correct(U, values[:, : self.m])
-        )
-        G = self._constraints(U, values)
+        F, G = values[:, : self.m], self._constraints(U, values)
+        if self.height is not None:
+            F = self.height.correct(U, F)
         return F, torch.nn.functional.softplus(G, beta=SHARPNESS).sum(1)
 
     def outcomes(self, U: Array, *deviations: float) -> Array:
         """[shifts, n, m + 1], each moved to the worse side by so many standard deviations."""
         groups = torch.split(self.features.tensor(U[:, self.features.watched]), GROUP)
-        return (
-            torch.cat([self._outcomes(group, deviations) for group in groups], dim=1).cpu().numpy()
-        )
+        outcomes = [self._outcomes(group, deviations) for group in groups]
+        return torch.cat(outcomes, dim=1).cpu().numpy()
 
     def roughness(self, design: Array, modes: Modes) -> float:
         """The share of the slopes there that no smooth shape follows: 1 for unordered variables."""
@@ -99,14 +94,11 @@ class Forecast:
         centre = modes.coarsen(design[None, self.features.watched], level).clip(0, 1)
         points = self.features.tensor(centre.repeat(outputs, axis=0)).requires_grad_()
         (gradient,) = torch.autograd.grad(self.outputs(points).trace(), points)
-        slopes = (
-            torch.nn.functional.normalize(
-                gradient * self.features.tensor(modes.covered), eps=1e-300
-            )
-            .cpu()
-            .numpy()
+        slopes = gradient.cpu().numpy() * modes.covered
+        rough, uneven, whole = (
+            np.square(slopes - modes.coarsen(slopes, kept)).sum(axis=1) for kept in (level, 1, 0)
         )
-        return float(((slopes - modes.coarsen(slopes, level)) ** 2).sum(axis=1).max())
+        return float((rough / (uneven + EVEN_SLOPE * (whole - uneven) + 1e-300)).max())
 
     def _outcomes(self, U: Tensor, deviations: tuple[float, ...]) -> Tensor:
         if self.height is None:

@@ -35,12 +35,12 @@ class Frame:
 
     @staticmethod
     def around(Y: Array, blind: Array) -> "Frame":
-        """Fit the feasible front or, while few are feasible, that of the ten least violating.
+        """Fit the front of the contenders.
 
         `blind` holds the outcomes of blind designs. They are the one measure of scale that the
         search has not shaped, and keep a front that is crowded in one corner from closing in on it.
         """
-        F, blind = Y[Y[:, -1] <= np.sort(Y[:, -1])[:10][-1], :-1], blind[:, :-1]
+        F, blind = Y[contenders(Y), :-1], blind[:, :-1]
         ideal = F.min(axis=0)
         excess = F[front_rows(F)] - ideal
         fifth, lower, upper = np.quantile(blind - ideal, [0.2, 0.25, 0.75], axis=0)
@@ -65,6 +65,11 @@ class Frame:
     def soft(self, Y: Array) -> Array:
         """An outcome that is almost feasible lies almost where its objectives put it."""
         return self.scale(Y[..., :-1]) + SETBACK * Y[..., -1:]
+
+
+def contenders(Y: Array) -> Indices:
+    """The feasible rows or, while few are feasible, the ten least violating."""
+    return np.flatnonzero(Y[:, -1] <= np.sort(Y[:, -1])[:10][-1])
 
 
 def _spans(excess: Array, floor: Array) -> Array:

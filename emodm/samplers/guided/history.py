@@ -5,30 +5,36 @@ from functools import cached_property
 import numpy as np
 
 from emodm.arrays import Array, Indices
-from emodm.diffusion.kinship import Conditions, even_blend
+from emodm.diffusion.kinship import Blend, Conditions, even_blend
 from emodm.diffusion.layout import anchor_columns, carry
 from emodm.diffusion.lessons import EARLY_ROWS, answers
 from emodm.diffusion.prior import Prior
-from emodm.diffusion.surfaces import CONSTANT
 from emodm.problems.codec import Codec
 from emodm.problems.modes import principal_directions
 from emodm.problems.probes import PROBES
 from emodm.samplers.guided.evidence import Evidence
 
-AXES = 48
+AXES, AXES_ROWS = 48, 600
+"""So many directions of past Pareto sets are found, from so many of their designs."""
 
 FEWEST_PROBES = 24
 """Enough blind designs to notice that the history is of no use."""
 
+DOUBT = 0.1
+"""This share of the draws ignores the conditioning, however well it is trusted."""
+
+RECITED = 0.5
+"""Of those draws, this share are past solutions as they were. Where past problems are unrelated to
+each other, one of them may match the new one exactly while every blend of them is poor."""
+
+TEMPERATURES = (0.3, 1.7)
+"""Drawn evenly and cut off at 1, so that half of the draws lean toward the hint."""
+
 
 class History:
     def __init__(self, prior: Prior, codec: Codec, conditions: Conditions, network: bool) -> None:
-        self._prior, self._codec, self._conditions, self._network = (
-            prior,
-            codec,
-            conditions,
-            network,
-        )
+        self._prior, self._codec = prior, codec
+        self._conditions, self._network = conditions, network
         self._even = self._kin = even_blend(len(prior.sets))
         self._answered = -1
 
@@ -58,17 +64,9 @@ class History:
     @cached_property
     def axes(self) -> tuple[Array, Array]:
         """The principal directions of past Pareto sets, [r, d], and the deviation along each."""
-        designs = np.nan_to_num(self._carry(self._prior.stored(600, np.random.default_rng(0))))
+        stored = self._prior.stored(AXES_ROWS, np.random.default_rng(0))
+        designs = np.nan_to_num(self._carry(stored))
         return principal_directions(designs - designs.mean(axis=0), AXES)
-
-    def surfaces(self, cells: Indices) -> tuple[Array, Array, Array]:
-        """Past objectives are z'Qz, where z = U[:, cells] @ matrix + offset. Returns the three."""
-        prior, step, root = self._prior, 1e-4, self._prior.layout.n_var**0.5
-        inner = prior.centre.clip(0.01, 0.99)
-        moved = self._carry(np.vstack([inner, inner + step * prior.axes]))[:, cells]
-        matrix = np.linalg.pinv(np.nan_to_num(moved[1:] - moved[0]) / step, rcond=0.05) / root
-        offset = prior.axes @ (inner - prior.centre) / root - np.nan_to_num(moved[0]) @ matrix
-        return prior.surfaces, np.pad(matrix, ((0, 0), (0, 1))), np.append(offset, CONSTANT)
 
     def expected(self, n: int, rng: np.random.Generator) -> Array:
         """Up to n designs, evenly spread over the Pareto set that the network expects."""
@@ -81,14 +79,19 @@ class History:
         """Designs that might be Pareto optimal. Some ignore the conditioning, in case it errs."""
         if not self._network:
             return self._arrive(self._prior.stored(n, rng), rng)
-        places = rng.integers(len(self._prior.places), size=n)
-        cut = round(n * 0.9 * self.trust)
-        temperature = rng.uniform(0.3, 1.7, (n, 1)).clip(max=1)  # Half lean toward the hint.
+        prior, informed = self._prior, round(n * (1 - DOUBT) * self.trust)
+        recited = round((n - informed) * RECITED)
+
+        def generated(kin: Blend, k: int) -> Array:
+            temperature = rng.uniform(*TEMPERATURES, (k, 1)).clip(max=1)
+            return prior.draw(kin, rng.integers(len(prior.places), size=k), temperature, rng)
+
         parts = (
-            self._prior.draw(kin, places[part], temperature[part], rng)
-            for kin, part in ((self._kin, slice(cut)), (self._even, slice(cut, n)))
+            generated(self._kin, informed),
+            generated(self._even, n - informed - recited),
+            prior.stored(recited, rng),
         )
-        return self._arrive(rng.permutation(np.vstack(list(parts))), rng)
+        return self._arrive(rng.permutation(np.vstack(parts)), rng)
 
     def _carry(self, U: Array) -> Array:
         return carry(U, self._prior.layout, self._codec, self._prior.anchors)

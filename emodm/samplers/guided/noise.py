@@ -21,9 +21,8 @@ def noise(scene: Scene, elite: Array, n: int, level: float, rng: np.random.Gener
     d, modes, history = scene.codec.n_var, scene.modes, scene.history
 
     def smooth(k: int) -> Array:
-        spectrum = (1.0 + modes.order) ** -rng.random((k, 1)) * (
-            modes.order < rng.choice(CUTS, (k, 1))
-        )
+        spectrum = (1.0 + modes.order) ** -rng.random((k, 1))
+        spectrum *= modes.order < rng.choice(CUTS, (k, 1))
         spectrum *= AMPLITUDE / np.linalg.norm(spectrum, axis=1, keepdims=True)
         return np.asarray(rng.normal(size=spectrum.shape) * spectrum @ modes.unit_shapes)
 

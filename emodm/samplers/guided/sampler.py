@@ -32,8 +32,8 @@ CLOSING = 80
 """At most so many last designs, and a tenth of the budget, are not re-noised at all."""
 
 OUTGROWN = 400
-"""From so many results on, the history is left out: its directions then cost more accuracy than
-they add, whether it is related or not."""
+"""From so many results on, past Pareto sets are left out: their directions then cost more accuracy
+than they add, whether they are related or not. The response surfaces stay."""
 
 
 class GuidedSampler:
@@ -58,9 +58,8 @@ class GuidedSampler:
     ) -> None:
         self._codec, self._budget, self._seed, self._settings = codec, budget, seed, settings
         self._evidence, self._device = Evidence(codec), torch.device(device)
-        self._history = (
-            None if prior is None else History(prior, codec, conditions or {}, settings.network)
-        )
+        self._prior = prior
+        self._history = History(prior, codec, conditions or {}, settings.network) if prior else None
         self.state: State = {"sources": np.zeros((0, 2), dtype=np.int64), **(state or {})}
         self.from_history: Mask = np.zeros(0, dtype=bool)
 
@@ -77,7 +76,7 @@ class GuidedSampler:
         rng = np.random.default_rng([self._seed, evidence.spent])
         # numpy's idle threads would spin against torch's, which do the heavy work.
         with threadpool_limits(1, "blas"):
-            if self._history is not None:
+            if self._history is not None and not self._outgrown:
                 self._history.listen(evidence)
             U, sources = self._open(n, rng) if self._opening else self._diffuse(n, rng)
         U = self._codec.snap(U)
@@ -97,6 +96,10 @@ class GuidedSampler:
         size = min(size, self._budget // (5 if self._history is None else 2))
         return bool(self._evidence.spent < size or self._evidence.succeeded.sum() < FEWEST_RESULTS)
 
+    @property
+    def _outgrown(self) -> bool:
+        return bool(self._evidence.succeeded.sum() >= OUTGROWN)
+
     def _open(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
         """Blind designs, and with a history its draws in between."""
         spent, history = self._evidence.spent, self._history
@@ -114,8 +117,9 @@ class GuidedSampler:
     def _diffuse(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
         evidence, source_of = self._evidence, dict(self.state["sources"].tolist())
         sources = np.array([source_of.get(key, Source.BLIND) for key in evidence.keys])
-        history = self._history if evidence.succeeded.sum() < OUTGROWN else None
-        fitter = Fitter(self._codec, history, self._settings.attention, self._device, self.state)
+        history = None if self._outgrown else self._history
+        attention = self._settings.attention
+        fitter = Fitter(self._codec, self._prior, history, attention, self._device, self.state)
         scene = survey(evidence, sources, fitter, rng)
         level = self._noise_level(n)
         return Composer(scene, evidence, level, self._settings.guidance, rng).compose(n)

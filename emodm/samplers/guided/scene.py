@@ -31,6 +31,7 @@ class Scene:
     modes: Modes
     attention: Array  # [d], sums to 1
     roughness: float  # from 0, where smooth shapes are all that matters, to 1
+    error: float  # the forecast's typical error on the latest rows, less noise, in the frame
     U: Array  # the fitted rows
     observed: Array  # their outcomes
     believed: Array  # the same, without noise
@@ -62,6 +63,8 @@ def survey(evidence: Evidence, sources: Indices, fitter: Fitter, rng: np.random.
     fitted = Rows(evidence.designs(rows[kept]), F[kept], G[kept], remoteness)
     forecast, modes, attention = fitter.fit(fitted, units, frame, evidence)
     best = fitted.U[np.argsort(remoteness)[:50]]
+    denoised = forecast.outputs.denoised()[:, : codec.n_obj]
+    errors = np.abs(forecast.outputs.held_out()[:, : codec.n_obj] - denoised) / frame.span
     return Scene(
         codec,
         fitter.history,
@@ -69,9 +72,10 @@ def survey(evidence: Evidence, sources: Indices, fitter: Fitter, rng: np.random.
         modes,
         attention,
         forecast.roughness(best.mean(axis=0), modes),
+        float(np.median(errors[-LATEST_ROWS:])),
         fitted.U,
         observed=Y[kept],
-        believed=np.column_stack([forecast.outputs.denoised()[:, : codec.n_obj], Y[kept, -1]]),
+        believed=np.column_stack([denoised, Y[kept, -1]]),
         every_outcome=Y,
         sources=sources,
         blind=Y[blind],

@@ -31,14 +31,20 @@ WINDOW = 200
 FAVOUR = 10.0
 """Most guided designs explore, and what they teach the surrogate is not counted as their gain."""
 
+BLURRED = 0.03
+"""A forecast that errs by this share of the front's span earns no favour; a better one, more."""
+
 LEAST_GUIDED = 0.35
 """Luck in one batch must not starve the surrogate of the designs that it learns from."""
 
 
-def shares(Z: Array, sources: Indices, trust: float | None, rng: np.random.Generator) -> Array:
+def shares(
+    Z: Array, sources: Indices, trust: float | None, error: float, rng: np.random.Generator
+) -> Array:
     """Each source's share of the next batch, given every result and where it came from.
 
-    `trust` is that in the history's conditioning, or None with no history.
+    `trust` is that in the history's conditioning, or None with no history. `error` is the
+    forecast's.
     """
     judged = (np.arange(len(Z)) >= len(Z) - WINDOW) & (sources >= 0)
     rates: Array = np.ones(COMPETING)
@@ -46,7 +52,7 @@ def shares(Z: Array, sources: Indices, trust: float | None, rng: np.random.Gener
         rates[Source.GUIDED] = COMPETING - 2
     else:
         rates = _rates(Z, sources, judged, rng)
-        rates[Source.GUIDED] *= FAVOUR
+        rates[Source.GUIDED] *= np.clip(BLURRED / max(error, 1e-9), 1.0, FAVOUR)
     rates[Source.HISTORY] *= trust is not None
     rates /= rates.sum()
     # Right after the probes, the network's expectation gets the places that it is trusted with.

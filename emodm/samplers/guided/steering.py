@@ -1,6 +1,7 @@
 """Steering particles by the forecast's gradient, each within a shape of noise of its own."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -14,14 +15,17 @@ from emodm.samplers.guided.gaps import HOLD
 from emodm.samplers.guided.noise import log_uniform
 from emodm.samplers.guided.scene import Scene
 
-STEPS = 12
-"""More gain nothing: the next batch's particles start where these end."""
+NEGLIGIBLE_GAIN = 2e-4
+"""In spans of the front. Steering stops at gains below this plus the forecast's own error."""
 
 LEVELS = (1, 4, 8, 16, 32, 0, 0, 0, 0)
 """A particle moves in this many modes of each vector, or at 0 in every variable."""
 
 REMEMBERING = 0.3
 """The share of particles that move only as past Pareto sets differ from each other."""
+
+PLAIN = 0.7
+"""Where variables have no order, this share of particles favours no smooth shape."""
 
 RADII = (0.02, 0.3)
 """How far a particle may go, as a root mean square. The forecast's caution chooses among them."""
@@ -48,24 +52,42 @@ def along_ray(Z: Tensor, W: Tensor) -> Tensor:
     return height.log()[:, 0] + HOLD * ((shares - W).square().sum(1) + 0.01).sqrt()
 
 
-def steer(
-    scene: Scene, start: Array, W: Array, frame: Frame, cost: Cost | None, rng: np.random.Generator
-) -> Array:
-    """Half of the coarse particles first lose their finer detail. With no cost, that is all."""
-    (n, d), modes, tensor = start.shape, scene.modes, scene.forecast.features.tensor
-    levels = rng.choice(LEVELS, n)
-    remembering = np.less(rng.random(n), 0 if scene.history is None else REMEMBERING)
-    coarse = (levels > 0) & ~remembering & (rng.random(n) < 0.5)
-    start[coarse] = modes.coarsen(start[coarse], levels[coarse])
-    start = start.clip(0.0, 1.0)
-    if cost is None:
-        return start
+def toward_end(Z: Tensor, W: Tensor) -> Tensor:
+    """Each row of W picks one objective, and the others may become as poor as they like."""
+    return (Z * W).sum(1)
 
+
+@dataclass(frozen=True)
+class Particles:
+    """Where they start, and the shapes that each may move in."""
+
+    U: Array
+    levels: Indices
+    remembering: Mask
+
+    @staticmethod
+    def at(U: Array, scene: Scene, rng: np.random.Generator) -> "Particles":
+        """Half of the coarse particles lose their finer detail."""
+        n, U = len(U), U.copy()
+        levels = rng.choice(LEVELS, n)
+        remembering = np.less(rng.random(n), 0 if scene.history is None else REMEMBERING)
+        coarse = (levels > 0) & ~remembering & (rng.random(n) < 0.5)
+        U[coarse] = scene.modes.coarsen(U[coarse], levels[coarse])
+        return Particles(U.clip(0.0, 1.0), levels, remembering)
+
+
+def steer(
+    scene: Scene, particles: Particles, W: Array, frame: Frame, cost: Cost, rng: np.random.Generator
+) -> Array:
+    start, levels, remembering = particles.U.copy(), particles.levels, particles.remembering
+    (n, d), modes, tensor = start.shape, scene.modes, scene.forecast.features.tensor
     cells = scene.forecast.features.watched
     movable = ~(scene.codec.fixed | scene.codec.categorical)
     shapes, variances = _shapes(scene, levels, remembering, rng)
     shapes = shapes * movable
-    white = ((levels == 0) & ~remembering)[:, None] * max(1.0, len(cells) / 300)
+    plain = rng.random(n) < PLAIN * scene.roughness**2
+    variances[plain, : len(modes.order)] = 0.0
+    white = (plain | (levels == 0) & ~remembering)[:, None] * max(1.0, len(cells) / 300)
     diagonal = np.where(modes.covered[cells], white, movable[cells])
     B, ideal, span = tensor(shapes[:, cells]), tensor(frame.ideal), tensor(frame.span)
 
@@ -77,7 +99,7 @@ def steer(
         def covariance_times(g: Tensor) -> Tensor:
             return torch.addmm(g * diagonal, g @ B.T * variances, B)
 
-        return descend(total, U, covariance_times, radius, STEPS)
+        return descend(total, U, covariance_times, radius, scene.error + NEGLIGIBLE_GAIN)
 
     columns = start[:, cells], W, variances, diagonal, log_uniform(*RADII, n, rng)
     groups = zip(*(torch.split(tensor(column), GROUP) for column in columns), strict=True)

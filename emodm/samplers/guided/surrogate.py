@@ -135,14 +135,12 @@ class Surrogate:
         self._trend, parts = torch.cat(parts[:2], dim=1), parts[2:]
         common, salient = features.per_variable(parts)
         self._line, self._parabola = common[:, 0], common[:, 1]
-        grid = harmonics(features.tensor(np.linspace(0, 1, CELLS + 1)[:, None]), SALIENT_BANDS[-1])[
-            ..., 0
-        ]
+        edges = features.tensor(np.linspace(0, 1, CELLS + 1)[:, None])
+        grid = harmonics(edges, SALIENT_BANDS[-1])[..., 0]
         self._tabled, tables = features.salient, [grid @ salient]
         if common.shape[1] > 2:
-            self._tabled = torch.cat(
-                [self._tabled, torch.arange(features.d, device=features.device)]
-            )
+            every = torch.arange(features.d, device=features.device)
+            self._tabled = torch.cat([self._tabled, every])
             tables.append(grid[:, 2 : common.shape[1]] @ common[:, 2:])
         self._table = torch.cat(tables, dim=2).permute(2, 1, 0).flatten(0, 1)
 

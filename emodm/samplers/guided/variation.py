@@ -21,10 +21,8 @@ def mutate(scene: Scene, a: Array, b: Array, rng: np.random.Generator) -> Array:
     n, d = a.shape
     child, variable = a.copy(), rng.integers(d, size=n)
     step = rng.normal(size=n) * log_uniform(0.01, 0.5, n, rng)[:, 0]
-    redrawn = np.where(
-        scene.codec.discrete[variable], rng.random(n), a[np.arange(n), variable] + step
-    )
-    child[np.arange(n), variable] = redrawn
+    stepped = a[np.arange(n), variable] + step
+    child[np.arange(n), variable] = np.where(scene.codec.discrete[variable], rng.random(n), stepped)
     return child
 
 
@@ -33,9 +31,8 @@ def relocate(scene: Scene, a: Array, b: Array, rng: np.random.Generator) -> Arra
     n, d = a.shape
     odds = scene.attention**2
     child, variable = a.copy(), rng.choice(d, n, p=odds / odds.sum())
-    near_mate = (
-        b[np.arange(n), variable] + rng.normal(size=n) * log_uniform(0.003, 0.1, n, rng)[:, 0]
-    )
+    step = rng.normal(size=n) * log_uniform(0.003, 0.1, n, rng)[:, 0]
+    near_mate = b[np.arange(n), variable] + step
     child[np.arange(n), variable] = np.where(rng.random(n) < 0.5, rng.random(n), near_mate)
     return child
 

@@ -62,3 +62,9 @@ def test_fronts_are_much_closer_than_those_of_nsga2(name, factor):
     runs = emodm.minimize(problem, evaluations=400), emodm.evolve(problem, "nsga2", evaluations=400)
     ours, theirs = (emodm.indicators.igd_plus(run.F / span, front / span) for run in runs)
     assert factor * ours < theirs
+
+
+def test_the_ends_of_a_front_that_spans_orders_of_magnitude_are_reached():
+    # The two-bar truss is lightest at its lower bounds: 1e-5 (sqrt(17) + sqrt(2)).
+    F = emodm.minimize(emodm.get_problem("re31"), evaluations=120, batch=20).F
+    assert F[:, 0].min() < 2e-5 * (17**0.5 + 2**0.5)

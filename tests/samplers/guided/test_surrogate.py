@@ -24,7 +24,7 @@ def truth(U):
 def surrogate():
     codec = Codec((Variable("x", 0, 1, D),), (Objective("f"),))
     modes = Modes.of(codec, np.arange(D) == 0)
-    features = Features(np.arange(D), modes, None, torch.device("cpu"))
+    features = Features(np.arange(D), modes, torch.device("cpu"))
     U = np.random.default_rng(0).random((150, D))
     return Surrogate(U, truth(U), np.zeros(len(U)), features, None)
 
@@ -65,13 +65,13 @@ def test_descent_reaches_the_bounded_minimum_of_an_ill_conditioned_bowl():
     centre, scale = torch.tensor([0.3, 1.4, 0.6]).double(), torch.tensor([100.0, 10.0, 1.0])
     start = torch.as_tensor(np.random.default_rng(0).random((20, 3)))
     radius = torch.ones(20, 1).double()
-    end = descend(lambda U: ((U - centre) ** 2 * scale).sum(1), start, torch.clone, radius, 40)
-    np.testing.assert_allclose(end.clamp(0, 1).median(dim=0).values, [0.3, 1.0, 0.6], atol=1e-2)
+    end = descend(lambda U: ((U - centre) ** 2 * scale).sum(1), start, torch.clone, radius, 0.0)
+    np.testing.assert_allclose(end.median(dim=0).values, [0.3, 1.0, 0.6], atol=1e-2)
 
 
 def test_descent_keeps_within_the_radius():
     start, radius = torch.full((1, 4), 0.9).double(), torch.full((1, 1), 0.05).double()
-    end = descend(lambda U: U.sum(1), start, torch.clone, radius, 10)
+    end = descend(lambda U: U.sum(1), start, torch.clone, radius, 0.0)
     np.testing.assert_allclose(end, 0.85)
 
 
