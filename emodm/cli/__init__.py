@@ -1,5 +1,6 @@
 """The `emodm` command. Each command imports what it needs when it runs, so `--help` is quick."""
 
+import io
 import logging
 import sys
 from typing import Annotated
@@ -52,6 +53,8 @@ def _options(
 
 def main() -> None:
     """Run the command line. A mistake that the user can mend prints no traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A unit such as °C must print in any locale.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="emodm")
     except EmodmError as error:

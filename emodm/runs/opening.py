@@ -1,6 +1,7 @@
 """Reading a run from either kind of folder that holds one."""
 
 from collections.abc import Iterable
+from os import PathLike
 from pathlib import Path
 
 from emodm.errors import EmodmError
@@ -23,7 +24,7 @@ def open_runs(sources: Iterable[Run | str | Path] | Run | str | Path) -> list[Ru
     given = sources if isinstance(sources, Iterable) and not isinstance(sources, str) else [sources]
     runs = []
     for source in given:
-        if not isinstance(source, Run | str | Path):
+        if not isinstance(source, Run | str | PathLike):
             raise EmodmError(
                 f"give runs, or paths of run stores and studies, not {type(source).__name__}"
             )

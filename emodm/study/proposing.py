@@ -1,10 +1,14 @@
 """A study's next batch, which depends only on what its journal holds."""
 
+import json
+import zlib
+
 import numpy as np
 
 from emodm.arrays import Array
 from emodm.diffusion.device import resolve_device
 from emodm.diffusion.model import load_model
+from emodm.problems.file_schema import ProblemSpec
 from emodm.runs.journal import Journal
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.study.opening import MODEL
@@ -20,7 +24,7 @@ def propose(journal: Journal, n: int, device: str) -> list[int]:
     sampler = GuidedSampler(
         codec,
         budget=journal.budget,
-        seed=spec.seed,
+        seed=_seed(spec),
         prior=load_model(journal.path / MODEL).prior if journal.history else None,
         conditions=spec.conditions,
         device=resolve_device(device),
@@ -38,3 +42,10 @@ def propose(journal: Journal, n: int, device: str) -> list[int]:
     if not len(U := sampler.ask(n)):
         return []
     return journal.propose(codec.decode(U), sampler.from_history, sampler.state)
+
+
+def _seed(spec: ProblemSpec) -> int:
+    """Other conditions give other designs, so that `tell` can see whose sheet it is given."""
+    if not spec.conditions:
+        return spec.seed
+    return spec.seed ^ zlib.crc32(json.dumps(sorted(spec.conditions.items())).encode())

@@ -25,6 +25,10 @@ SAME_RESULT = 1e-9
 SAME_DESIGN, TWIN_COLUMNS = 1e-5, 20
 """A row holds another id's design if its first variables match that design to five digits."""
 
+MOST_FOREIGN = 0.25
+"""The share of rows that may be wholly edited. Studies share the probes, so the first sheets of
+two differ in only a third of their rows."""
+
 
 def review(journal: Journal, source: pd.DataFrame | str | Path, all_edited: bool) -> Receipt:
     """Work out what `source` adds, or raise if any of it cannot be taken.
@@ -118,7 +122,7 @@ def _require_own_designs(
     telling = given & ~codec.discrete if (given & ~codec.discrete).any() else given
     foreign = np.flatnonzero(telling.any(axis=1) & (altered | ~telling).all(axis=1))
     problem = ""
-    if len(foreign) > max(2, len(ids) // 2) and telling.any(axis=0).sum() > 1:
+    if len(foreign) > max(2, MOST_FOREIGN * len(ids)) and telling.any(axis=0).sum() > 1:
         problem = f"in {len(foreign)} of {len(ids)} rows, no variable is as this study proposed it"
     elif not codec.discrete[telling.any(axis=0)].all():
         for row in foreign.tolist():

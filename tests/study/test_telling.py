@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from emodm import EmodmError
+from emodm import EmodmError, Study
 from emodm.cli import app
 from emodm.problems.codec import Codec, Variable
 from emodm.study.edits import compare
@@ -127,3 +127,12 @@ def test_text_that_looks_like_a_formula_stays_text(shop, name):
     write_table(pd.DataFrame({"label": ["=1+1"], "value": [-2.5]}), name)
     assert read_table(name).label.tolist() == ["=1+1"]
     assert name == "t.xlsx" or "\n=" not in Path(name).read_text()
+
+
+def test_the_first_sheet_of_a_study_with_other_conditions_is_refused(shop):
+    shop.edit("evaluations: 12, batch: 6", "evaluations: 800, batch: 20")
+    last_week = Study("a", "p.yaml").ask().assign(mass=1.0, stiffness=2.0, stress=3.0)
+    shop.edit("load: 4200", "load: 4300")
+    (this_week := Study("b", "p.yaml")).ask()
+    with pytest.raises(EmodmError, match="another study"):
+        this_week.tell(last_week)
