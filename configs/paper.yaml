@@ -1,6 +1,6 @@
 # The EmoDM paper at full size, then what it leaves out: the guided sampler, the blind controls,
 # transfer upward and the twins. Figure 3 is the fronts of table1-*, and Figure 4 the profiles of
-# table2. To scale it down, pass --seeds, and raise the stride under `&long` to store less.
+# table2. To store less, raise the stride under `&long`. benchmarks/reproduction runs it scaled down.
 seeds: 30
 
 ranking:

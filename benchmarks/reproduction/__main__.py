@@ -1,0 +1,47 @@
+"""Run the paper and families presets scaled down, and write what docs/reproduction.md shows.
+
+python benchmarks/reproduction FOLDER [--without-guided] [flags of `emodm pipeline`]
+
+The same command resumes, and after a change to emodm it reruns only the stages that changed.
+"""
+
+import argparse
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+from figures import draw
+from ruamel.yaml import YAML
+from scaled import scaled_down
+from tables import families_table, paper_tables
+
+ROOT = Path(__file__).parents[2]
+
+
+def run(preset: str, folder: Path, guided: bool, flags: list[str]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    YAML().dump(scaled_down(preset, guided=guided), folder / "config.yaml")
+    if subprocess.run([sys.executable, "-m", "emodm", "pipeline", *flags], cwd=folder).returncode:
+        sys.exit(1)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--without-guided", action="store_true", help="Leave its cells empty.")
+    given, flags = parser.parse_known_args()
+    paper, families = folders = given.folder / "paper", given.folder / "families"
+    for folder in folders:
+        run(folder.name, folder, not given.without_guided, flags)
+    if {"-n", "--dry-run"} & set(flags):
+        return
+    tables = paper_tables(pd.read_csv(paper / "results/scores.csv"))
+    tables["families"] = families_table(pd.read_csv(families / "results/scores.csv"))
+    for name, table in tables.items():
+        table.to_csv(ROOT / "benchmarks" / "results" / f"reproduction_{name}.csv", index=False)
+    draw(paper, ROOT / "docs" / "reproduction.png")
+
+
+if __name__ == "__main__":
+    main()
