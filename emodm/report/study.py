@@ -74,7 +74,7 @@ def _front(spec: ProblemSpec, Y: Array, front: Indices) -> list[Block]:
     spread = front[spread_rows(F[front], LISTED_DESIGNS)]
     shown = front[np.isin(front, [*spread, *chosen])]
     cells = [[str(row + 1), *(f"{value:.5g}" for value in Y[row])] for row in shown]
-    header = ["id", *(figures.label(spec, name) for name in spec.outputs)]
+    header = ["id", *map(spec.label, spec.outputs)]
     caption = f"{len(shown)} of {len(front)} designs." if len(shown) < len(front) else ""
     return [*figures.fronts(spec, Y, G, front, chosen), Table(header, cells, caption)]
 

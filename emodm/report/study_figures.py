@@ -17,16 +17,12 @@ MOST_PAIRS, MOST_BARS, MOST_AXES = 10, 15, 6
 """What stays legible: plots of two objectives, and variables as bars and as parallel axes."""
 
 
-def label(spec: ProblemSpec, name: str) -> str:
-    return f"{name} ({spec.units[name]})" if name in spec.units else name
-
-
 def fronts(
     spec: ProblemSpec, Y: Array, G: Array, front: Indices, knee: Indices
 ) -> Iterator[Figure]:
     """Each pair of objectives, opened on the front. One objective is drawn against the id."""
     axes = [
-        (f"{label(spec, name)}, to {objective.goal}", Y[:, i])
+        (f"{spec.label(name)}, to {objective.goal}", Y[:, i])
         for i, (name, objective) in enumerate(spec.objectives.items())
     ]
     if len(axes) == 1:
@@ -75,12 +71,12 @@ def parallel(spec: ProblemSpec, X: Array, Y: Array, ranked: Indices) -> Figure:
         name = spec.codec.columns[column]
         bounds = [spec.codec.lower[column], spec.codec.upper[column]]
         dimensions.append(
-            {"label": label(spec, name), "values": X[:, column].tolist(), "range": bounds}
+            {"label": spec.label(name), "values": X[:, column].tolist(), "range": bounds}
         )
         if choices := next(v.choices for v in spec.codec.variables if name in v.columns):
             dimensions[-1] |= {"tickvals": list(range(len(choices))), "ticktext": choices}
     for name, values in zip(spec.outputs, Y.T.tolist(), strict=True):
-        dimensions.append({"label": label(spec, name), "values": values})
+        dimensions.append({"label": spec.label(name), "values": values})
     line = {"color": Y[:, 0].tolist(), "colorscale": "Viridis"}
     data = [{"type": "parcoords", "dimensions": dimensions, "line": line}]
     caption = (
