@@ -12,7 +12,7 @@ VERSIONS = {
     "attention": 1,
     "train_prior": 4,
     "train_noise": 1,
-    "generate_guided": 5,
+    "generate_guided": 6,
     "generate_paper": 1,
     "baselines": 1,
     "default_teacher": 2,

@@ -9,7 +9,7 @@ from torch import Tensor
 MEMORY = 8
 """Steps from which L-BFGS estimates the curvature."""
 
-STEPS, STRETCH = range(8, 40), 4
+STEPS, STRETCH = range(12, 40), 4
 """After the fewest steps, the descent goes on for as long as a stretch of steps still gains."""
 
 

@@ -51,7 +51,7 @@ class Rows:
 class Fitter:
     """It reads its starting point from `state`, and leaves the next one there.
 
-    The prior's surfaces serve to the end of a run, and its `history` until that is outgrown.
+    `prior` gives past response surfaces, and `history` the directions of past Pareto sets.
     """
 
     codec: Codec

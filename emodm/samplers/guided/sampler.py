@@ -33,7 +33,11 @@ CLOSING = 80
 
 OUTGROWN = 400
 """From so many results on, past Pareto sets are left out: their directions then cost more accuracy
-than they add, whether they are related or not. The response surfaces stay."""
+than they add, whether they are related or not."""
+
+UNORDERED = 0.5
+"""Above this roughness, past response surfaces stay even then. A smooth problem has been learned
+by then, and their errors would only blur it."""
 
 
 class GuidedSampler:
@@ -118,9 +122,11 @@ class GuidedSampler:
         evidence, source_of = self._evidence, dict(self.state["sources"].tolist())
         sources = np.array([source_of.get(key, Source.BLIND) for key in evidence.keys])
         history = None if self._outgrown else self._history
+        prior = self._prior if history or self.state.get("roughness", 0) > UNORDERED else None
         attention = self._settings.attention
-        fitter = Fitter(self._codec, self._prior, history, attention, self._device, self.state)
+        fitter = Fitter(self._codec, prior, history, attention, self._device, self.state)
         scene = survey(evidence, sources, fitter, rng)
+        self.state["roughness"] = np.array(scene.roughness)
         level = self._noise_level(n)
         return Composer(scene, evidence, level, self._settings.guidance, rng).compose(n)
 

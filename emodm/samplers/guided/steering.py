@@ -24,7 +24,7 @@ LEVELS = (1, 4, 8, 16, 32, 0, 0, 0, 0)
 REMEMBERING = 0.3
 """The share of particles that move only as past Pareto sets differ from each other."""
 
-PLAIN = 0.7
+PLAIN = 0.5
 """Where variables have no order, this share of particles favours no smooth shape."""
 
 RADII = (0.02, 0.3)
