@@ -29,3 +29,11 @@ def require_whole(name: str, value: object, least: int, most: int | None = None)
         limits = f"of at least {least}" if most is None else f"from {least} to {most:,}"
         raise EmodmError(f"{name} must be a whole number {limits}, not {value!r}")
     return number
+
+
+def require_count(name: str, value: object) -> None:
+    require_whole(name, value, 1)
+
+
+def require_seed(seed: object) -> None:
+    require_whole("seed", seed, 0, 2**63 - 1)

@@ -13,8 +13,7 @@ from threadpoolctl import threadpool_limits
 
 from emodm.arrays import Array, Indices
 from emodm.attention.steps import information_by_step, rows_by_step
-from emodm.errors import EmodmError
-from emodm.runs.loop import require_count
+from emodm.errors import EmodmError, require_count
 from emodm.runs.run import Run
 from emodm.runs.sealed import SealedStore, write_sealed
 from emodm.runs.store import StoredDesigns, load_run

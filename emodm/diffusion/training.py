@@ -9,10 +9,9 @@ from emodm.diffusion.model import Model
 from emodm.diffusion.noise_training import fit_noise
 from emodm.diffusion.prior_training import fit_prior
 from emodm.diffusion.settings import TrainSettings, as_settings
-from emodm.errors import EmodmError
+from emodm.errors import EmodmError, require_seed
 from emodm.runs.opening import open_runs
 from emodm.runs.run import Run
-from emodm.runs.seeds import require_seed
 
 
 def train(

@@ -10,16 +10,15 @@ from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
-from emodm.errors import EmodmError, require_whole, unknown
+from emodm.errors import EmodmError, require_count, require_seed, require_whole, unknown
 from emodm.evolution.adapter import AlgorithmSampler
 from emodm.evolution.catalogue import built_in, users_own
 from emodm.evolution.names import DEFAULT_TEACHER
 from emodm.evolution.recorder import Recorder
 from emodm.problems.attributes import conditions_of, name_of
 from emodm.problems.codec import Codec
-from emodm.runs.loop import drive, require_count
+from emodm.runs.loop import drive
 from emodm.runs.run import Run
-from emodm.runs.seeds import require_seed
 
 if TYPE_CHECKING:
     from pymoo.core.algorithm import Algorithm

@@ -11,7 +11,7 @@ import numpy as np
 from tqdm.auto import tqdm
 
 from emodm.arrays import Array
-from emodm.errors import require_whole
+from emodm.errors import require_count
 from emodm.problems.codec import Codec
 from emodm.runs.fronts import front_rows, scored_rows, succeeded
 from emodm.runs.run import Checkpoint, Run
@@ -104,10 +104,6 @@ def checkpoint_due(batch: Batch, budget: int) -> bool:
     """Whether the batch is the first, or crossed one of the evenly spaced marks of the budget."""
     before = batch.spent - len(batch.X)
     return not before or before * CHECKPOINTS // budget < batch.spent * CHECKPOINTS // budget
-
-
-def require_count(name: str, value: object) -> None:
-    require_whole(name, value, 1)
 
 
 class _Evaluator:

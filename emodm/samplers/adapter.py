@@ -17,10 +17,10 @@ from pymoo.util.display.single import SingleObjectiveOutput
 from pymoo.util.optimum import filter_optimum
 
 from emodm.diffusion.model import Model
+from emodm.errors import require_count
 from emodm.problems.attributes import conditions_of
 from emodm.problems.codec import Codec
 from emodm.runs.fronts import front_rows, succeeded
-from emodm.runs.loop import require_count
 from emodm.samplers.methods import DEFAULT_BATCH, Method, Settings
 
 

@@ -11,10 +11,8 @@ from emodm.diffusion.device import resolve_device
 from emodm.diffusion.model import Model, load_model
 from emodm.diffusion.noise import NoiseModel
 from emodm.diffusion.settings import as_settings
-from emodm.errors import EmodmError, unknown
+from emodm.errors import EmodmError, require_count, require_seed, unknown
 from emodm.problems.codec import Codec
-from emodm.runs.loop import require_count
-from emodm.runs.seeds import require_seed
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.samplers.paper import PaperSampler

@@ -14,12 +14,12 @@ from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
 from emodm.diffusion.model import Model
-from emodm.errors import EmodmError
+from emodm.errors import EmodmError, require_count
 from emodm.problems.attributes import conditions_of, name_of
 from emodm.problems.codec import Codec
 from emodm.problems.file import FileProblem, load_problem
 from emodm.runs.fronts import front_rows
-from emodm.runs.loop import Batch, drive, record, require_count
+from emodm.runs.loop import Batch, drive, record
 from emodm.runs.run import Run
 from emodm.samplers.function import FunctionProblem, Resumed
 from emodm.samplers.methods import DEFAULT_BATCH, Method, Settings

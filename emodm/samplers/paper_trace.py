@@ -7,10 +7,10 @@ from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
 from emodm.diffusion.model import Model
+from emodm.errors import require_count, require_seed
 from emodm.problems.codec import Codec
 from emodm.runs.fronts import scored_rows
-from emodm.runs.loop import drive, require_count
-from emodm.runs.seeds import require_seed
+from emodm.runs.loop import drive
 from emodm.samplers.methods import DEFAULT_BATCH, Method
 from emodm.samplers.paper import PaperSampler
 from emodm.samplers.paper_settings import PaperSettings

@@ -10,12 +10,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from emodm.arrays import Array
-from emodm.errors import EmodmError
+from emodm.errors import EmodmError, require_count
 from emodm.problems.file_schema import read_problem
 from emodm.runs.formats import is_study
 from emodm.runs.fronts import front_rows
 from emodm.runs.journal import Journal
-from emodm.runs.loop import require_count
 from emodm.study.opening import create, reconcile
 
 if TYPE_CHECKING:

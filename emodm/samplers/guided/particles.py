@@ -78,7 +78,7 @@ class Swarm:
         values = np.where(expected[:, -1] > 0, np.inf, (expected[:, :-1] * W).sum(axis=1))
         values = values.reshape(TRIES, m)
         best = values.argmin(axis=0) * m + np.arange(m)
-        return U.take(best[values.min(axis=0) < np.inf], axis=0)
+        return np.asarray(U[best[values.min(axis=0) < np.inf]])
 
     def _admit(self, U: Array) -> None:
         if not len(U):
