@@ -2,7 +2,7 @@
 
     python benchmarks/quality [GROUP ...] [--jobs N]
 
-It takes about 100 minutes of one core, and resumes from results/quality. With no group named, it
+It takes about two hours of one core, and resumes from results/quality. With no group named, it
 runs them all, prints the tables and writes them to benchmarks/results/quality*.csv.
 """
 
