@@ -7,7 +7,7 @@ from typing import Any
 from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
-from emodm.evolution.evolve import evolve
+from emodm.optimise.evolve import evolve
 
 
 def final_fronts(

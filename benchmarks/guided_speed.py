@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 
 import emodm
-from emodm.problems.codec import Codec
-from emodm.problems.probes import opening
 from emodm.samplers.guided.sampler import GuidedSampler
+from emodm.space.codec import Codec
+from emodm.space.initial_design import opening
 
 CASES = [  # variables, objectives, evaluations so far, batch
     *((d, 2, 700, 100) for d in (30, 500, 5000, 20_000)),

@@ -22,8 +22,8 @@ import pandas as pd
 
 import emodm
 from emodm.indicators import igd
-from emodm.problems.codec import Codec
 from emodm.runs.fronts import scored_rows
+from emodm.space.codec import Codec
 
 RESULTS = Path(__file__).parent / "results"
 PAPER_ONLY = emodm.TrainSettings(samplers=("paper",))

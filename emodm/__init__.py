@@ -29,42 +29,42 @@ __all__ = [
 ]
 
 _HOMES = {
-    "EmoDM": "samplers.adapter",
+    "EmoDM": "optimise.pymoo_adapter",
     "EmodmError": "errors",
     "GuidedSettings": "samplers.guided.settings",
-    "Model": "diffusion.model",
-    "PaperSettings": "samplers.paper_settings",
+    "Model": "samplers.model",
+    "PaperSettings": "samplers.paper.settings",
     "Run": "runs.run",
     "Study": "study.study",
-    "TrainSettings": "diffusion.settings",
-    "evolve": "evolution.evolve",
+    "TrainSettings": "samplers.settings",
+    "evolve": "optimise.evolve",
     "get_problem": "problems.registry",
-    "import_run": "runs.imports",
-    "load_problem": "problems.file",
-    "load_model": "diffusion.model",
+    "import_run": "study.imports",
+    "load_problem": "optimise.file_problem",
+    "load_model": "samplers.model",
     "load_run": "runs.store",
-    "minimize": "samplers.minimize",
+    "minimize": "optimise.minimize",
     "save_run": "runs.store",
-    "train": "diffusion.training",
+    "train": "study.training",
 }
 
 if TYPE_CHECKING:
     from emodm import indicators, ranking
-    from emodm.diffusion.model import Model, load_model
-    from emodm.diffusion.settings import TrainSettings
-    from emodm.diffusion.training import train
     from emodm.errors import EmodmError
-    from emodm.evolution.evolve import evolve
-    from emodm.problems.file import load_problem
+    from emodm.optimise.evolve import evolve
+    from emodm.optimise.file_problem import load_problem
+    from emodm.optimise.minimize import minimize
+    from emodm.optimise.pymoo_adapter import EmoDM
     from emodm.problems.registry import get_problem
-    from emodm.runs.imports import import_run
     from emodm.runs.run import Run
     from emodm.runs.store import load_run, save_run
-    from emodm.samplers.adapter import EmoDM
     from emodm.samplers.guided.settings import GuidedSettings
-    from emodm.samplers.minimize import minimize
-    from emodm.samplers.paper_settings import PaperSettings
+    from emodm.samplers.model import Model, load_model
+    from emodm.samplers.paper.settings import PaperSettings
+    from emodm.samplers.settings import TrainSettings
+    from emodm.study.imports import import_run
     from emodm.study.study import Study
+    from emodm.study.training import train
 
     __version__: str
 else:

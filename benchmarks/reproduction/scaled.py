@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from emodm.cli.pipeline import preset_file
-from emodm.problems.yaml_file import load_yaml
+from emodm.yaml_file import load_yaml
 
 SEEDS = 3
 BASELINE_EVALUATIONS = 20_000

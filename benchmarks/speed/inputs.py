@@ -86,8 +86,8 @@ def write_problem(d: int, evaluations: int) -> None:
 
 def write_study(d: int, designs: int, waiting: tuple[str, ...] = ()) -> None:
     """Random designs on ZDT1. The results of one more batch wait in each of the named files."""
-    from emodm.problems.simulator_worker import Result
-    from emodm.runs.journal import Journal
+    from emodm.simulation.worker import Result
+    from emodm.study.journal import Journal
     from emodm.tables import write_table
 
     write_problem(d, 2 * designs)

@@ -13,7 +13,8 @@ from emodm.cli.learning import import_, train
 from emodm.cli.options import TAKE_EXTRA_ARGUMENTS
 from emodm.cli.pipeline import PASS_OTHER_FLAGS, init, pipeline
 from emodm.cli.rank import rank
-from emodm.cli.running import ask, check, solve, tell
+from emodm.cli.sheets import ask, tell
+from emodm.cli.solving import check, solve
 from emodm.errors import EmodmError
 
 app = typer.Typer(

@@ -86,7 +86,7 @@ def report(
 ) -> None:
     """Write one HTML file that works offline."""
     from emodm.report.study import write_study_report
-    from emodm.runs.journal import Journal
+    from emodm.study.journal import Journal
 
     write_study_report(Journal(study), path := output or study / "report.html")
     print(f"Wrote {path}.")

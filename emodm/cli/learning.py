@@ -21,8 +21,8 @@ def import_(
     study: Annotated[str | None, Option(help="Which study of an Optuna database.")] = None,
 ) -> None:
     """Store evaluations that were made elsewhere, as history."""
-    from emodm.runs.imports import import_run
-    from emodm.runs.other_optimisers import open_optuna
+    from emodm.study.imports import import_run
+    from emodm.study.other_optimisers import open_optuna
 
     conditions = assignments("--condition", condition or [])
     found = open_optuna(source, study) if source.suffix.lower() in OPTUNA_SUFFIXES else source
@@ -45,7 +45,7 @@ def train(
     from emodm.study.history import find_history
 
     found = find_history(runs)
-    from emodm.diffusion import training
+    from emodm.study import training
 
     model = training.train([run for _, run in found], seed=seed, device=device)
     model.save(output)

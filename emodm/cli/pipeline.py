@@ -85,7 +85,7 @@ def _snapshot(file: Path) -> str:
 
     from emodm.files import atomic
     from emodm.pipeline.versions import digest
-    from emodm.problems.yaml_file import load_yaml
+    from emodm.yaml_file import load_yaml
 
     config = load_yaml(file)
     with atomic(copy := Path(".snakemake", "configs", digest(repr(config)), file.name)) as draft:

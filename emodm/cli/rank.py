@@ -44,13 +44,13 @@ def rank(
     seed: Annotated[int, typer.Option(help="The seed of those draws.")] = 0,
 ) -> None:
     """Rank methods from a table of scores, by TOPSIS and VIKOR, with significance tests."""
-    from emodm.problems.yaml_file import validate
     from emodm.ranking.comparison import compare
     from emodm.ranking.results import write_ranking, write_results
     from emodm.ranking.score_columns import Choices
     from emodm.ranking.score_table import read_scores
     from emodm.ranking.settings import ComparisonSettings
     from emodm.report.terminal import describe
+    from emodm.yaml_file import validate
 
     options = {"v": v, "alpha": alpha, "resamples": resamples, "seed": seed, "reference": reference}
     settings = validate(ComparisonSettings, options, "options")

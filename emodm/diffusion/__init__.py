@@ -1,1 +1,1 @@
-"""The networks, their training and the model file."""
+"""The guided sampler's denoiser: its network, training and reverse process."""

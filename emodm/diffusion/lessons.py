@@ -8,10 +8,10 @@ from scipy.spatial.distance import cdist
 
 from emodm.arrays import Array, Indices, unit_box
 from emodm.attention.information import mutual_information
-from emodm.problems.codec import Codec
-from emodm.problems.probes import PROBES, probes
 from emodm.runs.fronts import spread_rows
 from emodm.runs.run import Run
+from emodm.space.codec import Codec
+from emodm.space.initial_design import PROBES, probes
 
 SET_SIZE = (12, 100)
 """A front of fewer designs is filled up with the next best; a larger one is thinned."""

@@ -12,7 +12,7 @@ import torch
 from emodm.arrays import Array, Indices
 from emodm.diffusion.denoiser import Denoiser, context_of
 from emodm.diffusion.kinship import Blend, Conditions, blend, describe
-from emodm.problems.codec import Codec
+from emodm.space.codec import Codec
 
 ARRAYS = ("centre", "basis", "places", "sets", "answers", "axes", "surfaces", "profiles")
 

@@ -11,14 +11,14 @@ from tqdm.auto import tqdm
 from emodm.arrays import Array
 from emodm.diffusion.denoiser import COMPONENTS, context_of, fit_denoiser
 from emodm.diffusion.kinship import Conditions, blend, describe
-from emodm.diffusion.layout import carry, common_layout
 from emodm.diffusion.lessons import Lesson, find_anchors
 from emodm.diffusion.prior import Prior, departure_unit
-from emodm.diffusion.prior_settings import PriorSettings
+from emodm.diffusion.settings import PriorSettings
 from emodm.diffusion.surfaces import MOST_SURFACES, fit_surfaces, surface_axes
-from emodm.problems.modes import principal_directions
 from emodm.runs.fronts import spread_rows
 from emodm.runs.run import Run
+from emodm.space.layout import carry, common_layout
+from emodm.space.modes import principal_directions
 
 PLACES = 100
 """Along the front: as many as a run's summary has points."""

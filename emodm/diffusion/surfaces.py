@@ -19,10 +19,10 @@ from scipy.linalg import block_diag
 from scipy.stats import rankdata
 
 from emodm.arrays import Array, Indices
-from emodm.diffusion.layout import carry
-from emodm.problems.codec import Codec
-from emodm.problems.modes import Modes
 from emodm.runs.run import Run
+from emodm.space.codec import Codec
+from emodm.space.layout import carry
+from emodm.space.modes import Modes
 
 COORDINATES, FROM_HISTORY = 44, 12
 """A full quadratic in this many takes about 1000 rows to fit. Some are the history's own."""

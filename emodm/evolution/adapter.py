@@ -13,7 +13,7 @@ from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.evolution.base import ArrayAlgorithm
 from emodm.evolution.members import Members
-from emodm.problems.codec import Codec
+from emodm.space.codec import Codec
 
 UNKNOWN_WORST = 1e30
 """What a failure scores while no evaluation has yet succeeded."""

@@ -13,8 +13,8 @@ from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
 from emodm.evolution.members import Members
-from emodm.problems.codec import Codec
 from emodm.runs.fronts import spread_rows
+from emodm.space.codec import Codec
 
 ARCHIVE_FACTOR = 10
 """An archive of everything good is thinned once it holds this many populations."""

@@ -18,10 +18,10 @@ from emodm.evolution.names import ALGORITHMS, DEFAULT_TEACHER, NEEDS_HISTORY, NE
 from emodm.evolution.paes import PAES
 from emodm.evolution.reduced_basis import ReducedBasis
 from emodm.evolution.swarms import LMOCSO, OMOPSO, SMPSO
-from emodm.evolution.teacher import Decomposed
-from emodm.problems.codec import Codec
+from emodm.evolution.teacher.algorithm import Decomposed
 from emodm.problems.factories import load_factory
 from emodm.runs.run import Run
+from emodm.space.codec import Codec
 
 _FROM_SIZE: dict[str, Callable[[int], Algorithm]] = {
     DEFAULT_TEACHER: Decomposed,

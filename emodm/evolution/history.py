@@ -7,10 +7,10 @@ import numpy as np
 from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.evolution.members import Members
-from emodm.problems.codec import Codec
-from emodm.problems.transfer import resample, transfer
 from emodm.runs.fronts import SCORED_POINTS
 from emodm.runs.run import Run
+from emodm.space.codec import Codec
+from emodm.space.transfer import resample, transfer
 
 
 def solution_bank(runs: Sequence[Run], codec: Codec, rng: np.random.Generator) -> Array:

@@ -13,8 +13,7 @@ from pydantic import (
     model_validator,
 )
 
-from emodm.diffusion.prior_settings import PriorSettings
-from emodm.diffusion.settings import NoiseSettings
+from emodm.diffusion.settings import PriorSettings
 from emodm.errors import unknown
 from emodm.evolution.names import ALGORITHMS, NEEDS_HISTORY
 from emodm.pipeline.config_values import (
@@ -28,10 +27,10 @@ from emodm.pipeline.config_values import (
     one_of,
 )
 from emodm.problems.registry import PROBLEMS
-from emodm.problems.yaml_file import load_yaml, validate
 from emodm.ranking.settings import RankingSettings
 from emodm.samplers.guided.settings import GuidedSettings
-from emodm.samplers.paper_settings import PaperSettings
+from emodm.samplers.paper.settings import NoiseSettings, PaperSettings
+from emodm.yaml_file import load_yaml, validate
 
 SAMPLERS: dict[str, type[BaseModel]] = {"guided": GuidedSettings, "paper": PaperSettings}
 MAX_SEEDS = 1000

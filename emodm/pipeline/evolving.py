@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from emodm.evolution.evolve import evolve
+from emodm.optimise.evolve import evolve
 from emodm.pipeline.jobs import BaselineJob, PromptJob
 from emodm.runs.store import load_run, save_run
 

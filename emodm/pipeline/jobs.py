@@ -5,11 +5,11 @@ Every `path` is relative to the working folder, and ends in a hash of all that d
 
 from pydantic import BaseModel, ConfigDict
 
-from emodm.diffusion.settings import TrainSettings
 from emodm.pipeline.problem_spec import ProblemSpec
 from emodm.ranking.settings import RankingSettings
 from emodm.samplers.guided.settings import GuidedSettings
-from emodm.samplers.paper_settings import PaperSettings
+from emodm.samplers.paper.settings import PaperSettings
+from emodm.samplers.settings import TrainSettings
 
 
 class Job(BaseModel):

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import torch
 
-from emodm.diffusion.model import load_model
-from emodm.diffusion.training import train
+from emodm.optimise.minimize import minimize
 from emodm.pipeline.jobs import GenerateJob, TrainJob
 from emodm.runs.sealed import SealedStore
 from emodm.runs.store import load_run, save_run
-from emodm.samplers.minimize import minimize
+from emodm.samplers.model import load_model
 from emodm.samplers.paper_trace import trace
+from emodm.study.training import train
 
 
 def fit_model(job: TrainJob, threads: int, device: str) -> None:

@@ -2,7 +2,6 @@
 
 from itertools import product
 
-from emodm.diffusion.settings import TrainSettings
 from emodm.errors import EmodmError
 from emodm.evolution.names import DEFAULT_TEACHER, NEEDS_HISTORY
 from emodm.pipeline import jobs
@@ -13,7 +12,8 @@ from emodm.pipeline.sources import content_digest
 from emodm.pipeline.versions import VERSIONS, hashed_name
 from emodm.problems.factories import factory_source
 from emodm.samplers.guided.settings import GuidedSettings
-from emodm.samplers.paper_settings import PaperSettings
+from emodm.samplers.paper.settings import PaperSettings
+from emodm.samplers.settings import TrainSettings
 
 DEFAULT_BUDGET = 800
 PAPER_TEACHERS = ("nsga2",)

@@ -10,9 +10,9 @@ from pydantic import BaseModel, ConfigDict
 from emodm.errors import EmodmError
 from emodm.pipeline.sources import content_digest, simulator_files
 from emodm.pipeline.versions import VERSIONS, digest
-from emodm.problems.codec import Codec
 from emodm.problems.factories import factory_source
 from emodm.problems.registry import FAMILIES, get_problem
+from emodm.space.codec import Codec
 
 if TYPE_CHECKING:
     from pymoo.core.problem import Problem
@@ -83,7 +83,7 @@ def is_file(name: str) -> bool:
 def _build(name: str, options: dict[str, Any]) -> Problem:
     if not is_file(name):
         return get_problem(name, **options)
-    from emodm.problems.file import load_problem
+    from emodm.optimise.file_problem import load_problem
 
     if unusable := sorted(options.keys() - set(SIZES)):
         raise EmodmError(f"{name}: a problem file takes no {unusable[0]}; leave it out")

@@ -10,10 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from emodm.pipeline.versions import digest
-from emodm.problems.simulator import simulator_command
+from emodm.simulation.simulator import simulator_command
 
 if TYPE_CHECKING:
-    from emodm.problems.file import FileProblem
+    from emodm.optimise.file_problem import FileProblem
 
 
 def content_digest(files: Iterable[Path]) -> str:

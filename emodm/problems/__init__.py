@@ -1,1 +1,1 @@
-"""Problems as pymoo Problems, and the codec between their units and the unit cube."""
+"""Test problems, as pymoo Problems: suites, families, twins and their registry."""

@@ -8,7 +8,7 @@ from pymoo.core.problem import Problem
 from emodm.arrays import Array
 from emodm.errors import EmodmError, unknown
 from emodm.problems.attributes import conditions_of, name_of
-from emodm.problems.codec import Codec
+from emodm.space.codec import Codec
 
 TWINS = ("mirrored", "scrambled")
 

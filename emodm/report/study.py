@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 
 from emodm.arrays import Array, Indices
-from emodm.problems.file_schema import ProblemSpec
 from emodm.report import study_figures as figures
 from emodm.report.blocks import Block, Facts, Section, Table, Text
 from emodm.report.page import write_page
 from emodm.runs.fronts import front_rows, spread_rows
-from emodm.runs.journal import Journal
+from emodm.study.journal import Journal
 from emodm.study.picking import knee
+from emodm.study.problem_file import ProblemSpec
 from emodm.study.status import Status, study_status
 from emodm.study.wording import id_ranges
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from emodm.arrays import Array, Indices
 from emodm.attention.information import mutual_information
-from emodm.problems.file_schema import ProblemSpec
 from emodm.report.blocks import Figure
 from emodm.report.page import COLOURS
+from emodm.study.problem_file import ProblemSpec
 from emodm.study.status import Mark
 
 MOST_PAIRS, MOST_BARS, MOST_AXES = 10, 15, 6

@@ -1,1 +1,1 @@
-"""Runs: the loop that makes them, their type, and how they are stored."""
+"""The record of a run, and its sealed store."""

@@ -10,8 +10,8 @@ from typing import Any, Literal, Protocol
 import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
-from emodm.problems.codec import Codec
 from emodm.runs.fronts import front_rows, scored_rows, succeeded
+from emodm.space.codec import Codec
 
 Record = Literal["populations", "evaluations", "summary"]
 """What the rows are: the population at each step, every evaluation, or only the final set."""

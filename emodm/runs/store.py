@@ -12,10 +12,10 @@ from numpy.typing import ArrayLike
 
 from emodm.arrays import Array, Indices
 from emodm.errors import EmodmError
-from emodm.problems.codec import Codec
 from emodm.runs.fronts import succeeded
 from emodm.runs.run import Checkpoint, Record, Run
 from emodm.runs.sealed import SealedStore, write_sealed
+from emodm.space.codec import Codec
 
 if TYPE_CHECKING:
     import zarr

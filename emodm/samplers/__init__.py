@@ -1,1 +1,1 @@
-"""The samplers that generate a Pareto set."""
+"""The samplers that generate a Pareto set, and the model file that serves them."""

@@ -7,16 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from emodm.diffusion.device import resolve_device
-from emodm.diffusion.model import Model, load_model
-from emodm.diffusion.noise import NoiseModel
-from emodm.diffusion.settings import as_settings
+from emodm.device import resolve_device
 from emodm.errors import EmodmError, require_count, require_seed, unknown
-from emodm.problems.codec import Codec
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.guided.settings import GuidedSettings
-from emodm.samplers.paper import PaperSampler
-from emodm.samplers.paper_settings import PaperSettings
+from emodm.samplers.model import Model, load_model
+from emodm.samplers.paper.noise import NoiseModel
+from emodm.samplers.paper.sampler import PaperSampler
+from emodm.samplers.paper.settings import PaperSettings
+from emodm.samplers.settings import as_settings
+from emodm.space.codec import Codec
 
 SETTINGS: dict[str, type[GuidedSettings | PaperSettings]] = {
     "guided": GuidedSettings,

@@ -6,14 +6,14 @@ import numpy as np
 from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
-from emodm.diffusion.model import Model
 from emodm.errors import require_count, require_seed
-from emodm.problems.codec import Codec
+from emodm.optimise.loop import drive
 from emodm.runs.fronts import scored_rows
-from emodm.runs.loop import drive
 from emodm.samplers.methods import DEFAULT_BATCH, Method
-from emodm.samplers.paper import PaperSampler
-from emodm.samplers.paper_settings import PaperSettings
+from emodm.samplers.model import Model
+from emodm.samplers.paper.sampler import PaperSampler
+from emodm.samplers.paper.settings import PaperSettings
+from emodm.space.codec import Codec
 
 
 def trace(

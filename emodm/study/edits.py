@@ -3,7 +3,7 @@
 import numpy as np
 
 from emodm.arrays import Array, Mask
-from emodm.problems.codec import Codec
+from emodm.space.codec import Codec
 from emodm.study.wording import counted
 
 NOISE = 1e-6

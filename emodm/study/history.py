@@ -8,8 +8,8 @@ from pathlib import Path
 
 from emodm.errors import EmodmError
 from emodm.runs.formats import is_store, is_study
-from emodm.runs.opening import open_run
 from emodm.runs.run import Run
+from emodm.study.past_runs import open_run
 
 logger = logging.getLogger(__name__)
 

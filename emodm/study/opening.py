@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from emodm.errors import EmodmError
-from emodm.problems.file_fields import MAX_EVALUATIONS
-from emodm.problems.file_schema import ProblemSpec
 from emodm.runs.formats import is_study
-from emodm.runs.journal import LOCK, Journal, locked
 from emodm.study.history import History, find_history
+from emodm.study.journal import LOCK, Journal, locked
+from emodm.study.problem_fields import MAX_EVALUATIONS
+from emodm.study.problem_file import ProblemSpec
 
 if TYPE_CHECKING:
-    from emodm.diffusion.model import Model
+    from emodm.samplers.model import Model
 
 logger = logging.getLogger(__name__)
 
@@ -84,7 +84,7 @@ def reconcile(
 
 def _given(model: Model | str | Path) -> tuple[Model, list[str]]:
     """The model, and what a status calls it."""
-    from emodm.diffusion.model import Model, load_model
+    from emodm.samplers.model import Model, load_model
 
     if isinstance(model, Model):
         return model, ["a model"]
@@ -99,8 +99,8 @@ def _learn(
     """A model of the history, if there is any, and the names of its runs."""
     if not (found := find_history(history, study)):
         return None, []
-    from emodm.diffusion.settings import TrainSettings
-    from emodm.diffusion.training import train
+    from emodm.samplers.settings import TrainSettings
+    from emodm.study.training import train
 
     names, runs = zip(*found, strict=True)
     logger.info("Learning from %s.", ", ".join(names))

@@ -11,9 +11,9 @@ import numpy as np
 from emodm.arrays import Array, Indices, unit_box
 from emodm.errors import EmodmError, unknown
 from emodm.numerals import typed_number
-from emodm.problems.file_schema import ProblemSpec
 from emodm.runs.fronts import front_rows
-from emodm.runs.journal import Journal
+from emodm.study.journal import Journal
+from emodm.study.problem_file import ProblemSpec
 from emodm.text import name_key
 
 Weights = Mapping[str, float] | Sequence[float]

@@ -6,12 +6,12 @@ import zlib
 import numpy as np
 
 from emodm.arrays import Array
-from emodm.diffusion.device import resolve_device
-from emodm.diffusion.model import load_model
-from emodm.problems.file_schema import ProblemSpec
-from emodm.runs.journal import Journal
+from emodm.device import resolve_device
 from emodm.samplers.guided.sampler import GuidedSampler
+from emodm.samplers.model import load_model
+from emodm.study.journal import Journal
 from emodm.study.opening import MODEL
+from emodm.study.problem_file import ProblemSpec
 
 
 def propose(journal: Journal, n: int, device: str) -> list[int]:

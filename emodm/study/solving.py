@@ -6,9 +6,9 @@ from contextlib import closing
 from tqdm.auto import tqdm
 
 from emodm.errors import EmodmError
-from emodm.problems.simulator import HOPELESS_FAILURES, Launcher, Simulator
-from emodm.problems.simulator_worker import RESULT
-from emodm.runs.journal import EVALUATIONS, Journal
+from emodm.simulation.simulator import HOPELESS_FAILURES, Launcher, Simulator
+from emodm.simulation.worker import RESULT
+from emodm.study.journal import EVALUATIONS, Journal
 
 logger = logging.getLogger(__name__)
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from emodm.arrays import Array, Indices, Mask, unit_box
 from emodm.indicators import hypervolume
-from emodm.problems.simulator import design_folder
-from emodm.problems.simulator_worker import LOG
 from emodm.runs.fronts import front_rows, succeeded
-from emodm.runs.journal import EVALUATIONS, Journal
+from emodm.simulation.simulator import design_folder
+from emodm.simulation.worker import LOG
+from emodm.study.journal import EVALUATIONS, Journal
 from emodm.study.wording import counted, id_ranges, listed
 
 MOST_MARKS = 40

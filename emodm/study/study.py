@@ -11,16 +11,16 @@ import numpy as np
 
 from emodm.arrays import Array
 from emodm.errors import EmodmError, require_count
-from emodm.problems.file_schema import read_problem
 from emodm.runs.formats import is_study
 from emodm.runs.fronts import front_rows
-from emodm.runs.journal import Journal
+from emodm.study.journal import Journal
 from emodm.study.opening import create, reconcile
+from emodm.study.problem_file import read_problem
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from emodm.diffusion.model import Model
+    from emodm.samplers.model import Model
     from emodm.study.history import History
     from emodm.study.picking import Pick, Weights
     from emodm.study.receipt import Receipt
@@ -111,14 +111,14 @@ class Study:
 
         With `slurm`, a mapping of sbatch's options that may be empty, each design is a job.
         """
-        from emodm.problems.simulator import Launcher, launch_locally
+        from emodm.simulation.simulator import Launcher, launch_locally
         from emodm.study.solving import solve
 
         require_count("jobs", jobs)
         with Journal.writing(self.path) as journal:
             launch: Launcher = launch_locally
             if slurm is not None and journal.spec.simulator:
-                from emodm.problems.simulator_slurm import SlurmLauncher
+                from emodm.simulation.slurm import SlurmLauncher
 
                 launch = SlurmLauncher(journal.spec.simulator, slurm)
             solve(journal, launch, jobs, retry_failed, self.device)
@@ -177,7 +177,7 @@ class Study:
 
 
 def _table(journal: Journal, ids: Sequence[int], Y: Array | None = None) -> pd.DataFrame:
-    from emodm.runs.design_tables import design_table
+    from emodm.study.design_tables import design_table
 
     outputs = {} if Y is None else dict(zip(journal.spec.outputs, Y.T, strict=True))
     return design_table(journal.spec.codec, ids, journal.designs(ids), outputs)

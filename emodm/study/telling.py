@@ -9,12 +9,12 @@ import pandas as pd
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
-from emodm.problems.codec import Codec
-from emodm.problems.file_schema import ID, ProblemSpec
-from emodm.problems.simulator_worker import Result, judge
-from emodm.runs.design_tables import require_columns, require_units, table_values
-from emodm.runs.journal import Journal
+from emodm.simulation.worker import Result, judge
+from emodm.space.codec import Codec
 from emodm.study import edits
+from emodm.study.design_tables import require_columns, require_units, table_values
+from emodm.study.journal import Journal
+from emodm.study.problem_file import ID, ProblemSpec
 from emodm.study.receipt import Receipt
 from emodm.study.wording import id_ranges
 from emodm.tables import numbers, read_table, source_of

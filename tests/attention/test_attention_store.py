@@ -12,8 +12,8 @@ from emodm import EmodmError, Run, load_run, save_run
 from emodm.attention import steps
 from emodm.attention.information import mutual_information
 from emodm.attention.store import compute_attention, load_attention
-from emodm.problems.codec import Codec, Objective, Variable
 from emodm.runs import store
+from emodm.space.codec import Codec, Objective, Variable
 
 SIZES = [30, 30, 27, 30, 1, 30, 30, 30]
 

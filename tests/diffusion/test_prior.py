@@ -6,10 +6,10 @@ from pymoo.core.problem import Problem
 
 import emodm
 from emodm.diffusion.kinship import blend, even_blend
-from emodm.diffusion.layout import carry
-from emodm.problems.codec import Codec, Objective, Variable
-from emodm.problems.probes import probes
 from emodm.samplers.guided.sampler import GuidedSampler
+from emodm.space.codec import Codec, Objective, Variable
+from emodm.space.initial_design import probes
+from emodm.space.layout import carry
 
 QUICK = emodm.TrainSettings(samplers=("guided",), prior={"steps": 100})
 

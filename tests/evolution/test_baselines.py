@@ -9,13 +9,13 @@ from pymoo.operators.survival.rank_and_crowding.metrics import calc_crowding_dis
 from pymoo.optimize import minimize
 
 from emodm.evolution.ansga2 import ANSGA2
-from emodm.evolution.evolve import evolve
 from emodm.evolution.members import Members, crowding
 from emodm.evolution.moead import FastMOEAD
 from emodm.evolution.paes import PAES
 from emodm.evolution.survival import HypervolumeSurvival, StrengthSurvival
 from emodm.evolution.swarms import LMOCSO, OMOPSO, SMPSO
-from emodm.evolution.teacher import Decomposed
+from emodm.evolution.teacher.algorithm import Decomposed
+from emodm.optimise.evolve import evolve
 from emodm.problems.registry import get_problem
 
 

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 from pymoo.problems.many.dtlz import ScaledProblem
 
-from emodm.evolution.evolve import evolve
-from emodm.problems.probes import opening
+from emodm.optimise.evolve import evolve
 from emodm.problems.registry import get_problem
+from emodm.space.initial_design import opening
 
 
 def distance(problem, algorithm="decomposed", evaluations=10_000):

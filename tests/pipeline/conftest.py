@@ -12,7 +12,7 @@ import yaml
 
 from emodm.pipeline.config import Config
 from emodm.pipeline.plan import Plan
-from emodm.problems.yaml_file import validate
+from emodm.yaml_file import validate
 
 ROOT = Path(__file__).parents[2]
 

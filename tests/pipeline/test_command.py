@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 
 from emodm.cli import app
 from emodm.errors import EmodmError
-from emodm.problems.yaml_file import load_yaml
+from emodm.yaml_file import load_yaml
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import re
 import yaml
 from pydantic import BaseModel
 
-from emodm.diffusion.prior_settings import PriorSettings
-from emodm.diffusion.settings import NoiseSettings
+from emodm.diffusion.settings import PriorSettings
 from emodm.pipeline import config
 from emodm.ranking.settings import RankingSettings
+from emodm.samplers.paper.settings import NoiseSettings
 
 SECTIONS = {
     "Top level": config.Config,

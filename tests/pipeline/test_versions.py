@@ -18,12 +18,12 @@ import pandas as pd
 import pytest
 
 from emodm.attention.store import load_attention
-from emodm.diffusion.model import load_model
 from emodm.evolution.names import ALGORITHMS, DEFAULT_TEACHER, NEEDS_OPTUNA
 from emodm.pipeline.stages import STAGES
 from emodm.pipeline.versions import VERSIONS
 from emodm.problems.registry import PROBLEMS, get_problem
 from emodm.runs.store import load_run
+from emodm.samplers.model import load_model
 
 EVOLVING = "problems runs evolution pipeline/evolving"
 LEARNING = f"{EVOLVING} attention diffusion pipeline/learning"

@@ -4,10 +4,10 @@ from pymoo.indicators.hv import HV
 from pymoo.indicators.igd import IGD
 
 from emodm.errors import EmodmError
-from emodm.problems.codec import Codec, Objective, Variable
 from emodm.ranking.scorecard import Scorecard, score_problem, score_rows
 from emodm.ranking.yardstick import Yardstick
 from emodm.runs.run import Checkpoint, Run
+from emodm.space.codec import Codec, Objective, Variable
 
 FRONT = np.array([[0.0, 1.0], [0.25, 0.5], [1.0, 0.0]])
 NOTHING = np.empty((0, 2))

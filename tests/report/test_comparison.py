@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from emodm.attention.store import Attention
-from emodm.problems.codec import Codec, Objective, Variable
 from emodm.ranking.comparison import compare
 from emodm.ranking.samples import Scores
 from emodm.ranking.scorecard import KEYS, score_problem, score_rows
@@ -14,6 +13,7 @@ from emodm.report.blocks import Section
 from emodm.report.comparison import write_report
 from emodm.report.exports import file_name
 from emodm.runs.run import Checkpoint, Run
+from emodm.space.codec import Codec, Objective, Variable
 
 ODD = "=<b>a_b</b> & 5% $x$"
 GAPS = {"learned": 0.1, ODD: 0.3, "blind": 50.0}

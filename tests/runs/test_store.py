@@ -16,10 +16,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from emodm import EmodmError, Run, load_run, save_run
-from emodm.problems.codec import Codec, Objective, Variable
 from emodm.runs import store
 from emodm.runs.run import Checkpoint
 from emodm.runs.store import RunWriter
+from emodm.space.codec import Codec, Objective, Variable
 
 
 def make_run(n=60, d=7, record="evaluations"):

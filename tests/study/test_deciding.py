@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from emodm.runs.journal import Journal
+from emodm.study.journal import Journal
 from emodm.study.picking import knee
 
 

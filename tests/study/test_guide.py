@@ -14,7 +14,7 @@ from typer.main import get_command
 
 from emodm import Study
 from emodm.cli import app
-from emodm.problems.file_schema import ProblemSpec
+from emodm.study.problem_file import ProblemSpec
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"

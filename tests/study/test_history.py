@@ -10,8 +10,8 @@ from typer.testing import CliRunner
 
 from emodm import EmodmError, Study, load_model, load_run
 from emodm.cli import app
-from emodm.runs.imports import import_run
 from emodm.study.history import find_history
+from emodm.study.imports import import_run
 from emodm.tables import write_table
 
 OLD = pd.DataFrame(

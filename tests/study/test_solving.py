@@ -13,8 +13,8 @@ import pytest
 
 import emodm
 from emodm import EmodmError, Study
-from emodm.runs.journal import locked
-from emodm.runs.journal_file import encode_entry
+from emodm.study.journal import locked
+from emodm.study.journal_file import encode_entry
 
 SOLVE = [sys.executable, "-m", "emodm", "solve", "p.yaml", "s", "--jobs", "2"]
 
@@ -147,7 +147,7 @@ def test_an_interrupt_ends_the_simulators_and_fails_no_design(shop):
 
 
 def test_a_second_writer_is_refused_while_readers_go_on(study, results, monkeypatch):
-    monkeypatch.setattr("emodm.runs.journal.LOCK_SECONDS", 0)
+    monkeypatch.setattr("emodm.study.journal.LOCK_SECONDS", 0)
     with locked(study.path):
         with pytest.raises(EmodmError, match="another process"):
             study.tell(results)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from emodm import EmodmError, Study
 from emodm.cli import app
-from emodm.problems.codec import Codec, Variable
+from emodm.space.codec import Codec, Variable
 from emodm.study.edits import compare
 from emodm.tables import numbers, read_table, write_table
 

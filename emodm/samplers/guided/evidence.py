@@ -6,8 +6,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from emodm.arrays import Array, Mask
-from emodm.problems.codec import Codec
 from emodm.runs.fronts import succeeded
+from emodm.space.codec import Codec
 
 RESOLUTION = 1e-7
 """Designs that agree this closely in every variable, on the unit cube, are the same design."""

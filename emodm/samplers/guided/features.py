@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from emodm.arrays import Array, Indices
-from emodm.problems.modes import Modes
 from emodm.samplers.guided.recall import PastObjectives
+from emodm.space.modes import Modes
 
 DETAIL_LEVELS = (1, 4, 16, 32)
 """The size of what lies beyond this many modes is a feature: smooth problems punish it."""

@@ -10,8 +10,6 @@ from numpy.typing import NDArray
 
 from emodm.arrays import Array
 from emodm.diffusion.prior import Prior
-from emodm.problems.codec import Codec
-from emodm.problems.modes import Modes
 from emodm.samplers.guided.evidence import Evidence
 from emodm.samplers.guided.features import Features
 from emodm.samplers.guided.focus import Focus
@@ -20,6 +18,8 @@ from emodm.samplers.guided.frame import Frame, polar
 from emodm.samplers.guided.history import History
 from emodm.samplers.guided.recall import recall
 from emodm.samplers.guided.surrogate import Surrogate
+from emodm.space.codec import Codec
+from emodm.space.modes import Modes
 
 State = dict[str, NDArray[Any]]
 

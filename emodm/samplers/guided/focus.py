@@ -11,9 +11,9 @@ import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.attention.information import mutual_information
-from emodm.problems.codec import Codec
-from emodm.problems.modes import Modes
 from emodm.samplers.guided.surrogate import Surrogate
+from emodm.space.codec import Codec
+from emodm.space.modes import Modes
 
 ALL_UP_TO = 40
 """So few variables are all attended."""

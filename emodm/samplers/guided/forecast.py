@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from emodm.arrays import Array
-from emodm.problems.modes import Modes
 from emodm.samplers.guided.features import Features
 from emodm.samplers.guided.frame import ORIGIN, Frame
 from emodm.samplers.guided.surrogate import Surrogate
+from emodm.space.modes import Modes
 
 SHARPNESS = 40.0
 """Guidance feels a constraint from about 1 / SHARPNESS of its unit away."""

@@ -6,13 +6,13 @@ import numpy as np
 
 from emodm.arrays import Array, Indices
 from emodm.diffusion.kinship import Blend, Conditions, even_blend
-from emodm.diffusion.layout import anchor_columns, carry
 from emodm.diffusion.lessons import EARLY_ROWS, answers
 from emodm.diffusion.prior import Prior
-from emodm.problems.codec import Codec
-from emodm.problems.modes import principal_directions
-from emodm.problems.probes import PROBES
 from emodm.samplers.guided.evidence import Evidence
+from emodm.space.codec import Codec
+from emodm.space.initial_design import PROBES
+from emodm.space.layout import anchor_columns, carry
+from emodm.space.modes import principal_directions
 
 AXES, AXES_ROWS = 48, 600
 """So many directions of past Pareto sets are found, from so many of their designs."""

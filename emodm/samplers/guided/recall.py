@@ -7,10 +7,10 @@ import torch
 from torch import Tensor
 
 from emodm.arrays import Array, Indices
-from emodm.diffusion.layout import carry
 from emodm.diffusion.prior import Prior
 from emodm.diffusion.surfaces import CONSTANT
-from emodm.problems.codec import Codec
+from emodm.space.codec import Codec
+from emodm.space.layout import carry
 
 STEP = 1e-4
 """Of the finite differences that linearise the map from the prior's variables to the new ones."""

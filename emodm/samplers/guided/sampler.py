@@ -7,8 +7,6 @@ from threadpoolctl import threadpool_limits
 from emodm.arrays import Array, Indices, Mask
 from emodm.diffusion.kinship import Conditions
 from emodm.diffusion.prior import Prior
-from emodm.problems.codec import Codec
-from emodm.problems.probes import opening
 from emodm.samplers.guided.batch import Composer
 from emodm.samplers.guided.evidence import Evidence, key_of
 from emodm.samplers.guided.fitting import Fitter, State
@@ -16,6 +14,8 @@ from emodm.samplers.guided.history import History
 from emodm.samplers.guided.scene import survey
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.samplers.guided.sources import Source
+from emodm.space.codec import Codec
+from emodm.space.initial_design import opening
 
 DEFAULTS = GuidedSettings()
 

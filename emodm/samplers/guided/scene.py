@@ -6,8 +6,6 @@ import numpy as np
 from scipy.stats import rankdata
 
 from emodm.arrays import Array, Indices
-from emodm.problems.codec import Codec
-from emodm.problems.modes import Modes
 from emodm.samplers.guided.evidence import Evidence
 from emodm.samplers.guided.fitting import Fitter, Rows
 from emodm.samplers.guided.forecast import Forecast
@@ -15,6 +13,8 @@ from emodm.samplers.guided.frame import Frame, front_of, lag
 from emodm.samplers.guided.gaps import find_gaps, gap_costs
 from emodm.samplers.guided.history import History
 from emodm.samplers.guided.sources import Source
+from emodm.space.codec import Codec
+from emodm.space.modes import Modes
 
 FITTED_ROWS, LATEST_ROWS = 700, 200
 """The forecast is fitted to the latest rows and the best others: a batch's time stays flat."""

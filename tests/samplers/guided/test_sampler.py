@@ -3,8 +3,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 import emodm
-from emodm.problems.codec import Codec
 from emodm.samplers.guided.sampler import GuidedSampler
+from emodm.space.codec import Codec
 
 
 def answer(problem, U):

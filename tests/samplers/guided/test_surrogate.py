@@ -2,14 +2,14 @@ import numpy as np
 import pytest
 import torch
 
-from emodm.problems.codec import Codec, Objective, Variable
-from emodm.problems.modes import Modes
 from emodm.samplers.guided.choice import choose
 from emodm.samplers.guided.descent import descend
 from emodm.samplers.guided.features import Features
 from emodm.samplers.guided.frame import Frame
 from emodm.samplers.guided.surrogate import Surrogate
 from emodm.samplers.guided.warp import Warp
+from emodm.space.codec import Codec, Objective, Variable
+from emodm.space.modes import Modes
 
 D = 10
 

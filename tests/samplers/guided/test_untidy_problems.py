@@ -4,7 +4,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import emodm
-from emodm.problems.codec import Codec, Objective, Variable
+from emodm.space.codec import Codec, Objective, Variable
 
 
 def distinct(X):

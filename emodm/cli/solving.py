@@ -1,0 +1,94 @@
+"""The commands that run a simulator: check and solve."""
+
+import signal
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Annotated
+
+from typer import Context, Option
+
+from emodm.cli.options import (
+    Device,
+    Evaluations,
+    Folder,
+    History,
+    Model,
+    Problem,
+    assignments,
+    refuse_extra_arguments,
+)
+from emodm.errors import EmodmError
+from emodm.study.wording import counted
+
+
+def check(problem: Problem) -> None:
+    """Validate a problem file, and run its simulator on one design."""
+    import numpy as np
+
+    from emodm.simulation.simulator import Simulator
+    from emodm.study.problem_file import read_problem
+
+    spec = read_problem(problem)
+    sizes = [spec.codec.n_var, spec.codec.n_obj, len(spec.constraints)]
+    parts = map(counted, sizes, ["variable", "objective", "constraint"])
+    print(f"{problem} is valid: {', '.join(parts)}.", flush=True)
+    if spec.simulator is None:
+        print("It has no simulator, so use it with `emodm ask` and `emodm tell`.")
+        return
+    root, start = Path(tempfile.mkdtemp(prefix="emodm-check-")), time.monotonic()
+    simulator = Simulator(spec, problem, root)
+    [(_, result)] = simulator.run([(1, spec.codec.decode(np.full(spec.codec.n_var, 0.5)))])
+    if result.failure:
+        raise EmodmError(f"the middle design failed: {simulator.explain(1, result.failure)}")
+    print(f"The middle design ran in {time.monotonic() - start:.1f} s, in {simulator.folder(1)}:")
+    for name, value in zip(spec.outputs, result.values, strict=True):
+        print(f"  {name} = {value:g} {spec.units.get(name, '')}".rstrip())
+
+
+def solve(
+    context: Context,
+    problem: Problem,
+    study: Folder,
+    history: History = None,
+    model: Model = None,
+    jobs: Annotated[int, Option("--jobs", "-j", min=1, help="Simulations at a time.")] = 1,
+    evaluations: Evaluations = None,
+    slurm: Annotated[bool, Option("--slurm", help="Run each design as a SLURM job.")] = False,
+    sbatch: Annotated[
+        list[str] | None, Option(help="An option for sbatch, as mem=8G. Implies --slurm.")
+    ] = None,
+    retry_failed: Annotated[
+        bool, Option("--retry-failed", help="Run the failed designs again.")
+    ] = False,
+    same_simulator: Annotated[
+        bool, Option("--same-simulator", help="The changed command gives the same results.")
+    ] = False,
+    device: Device = "auto",
+) -> None:
+    """Run the simulator until the budget is spent. The same command resumes."""
+    from emodm.simulation.simulator import simulator_command
+    from emodm.study.problem_file import read_problem
+    from emodm.study.study import Study
+
+    refuse_extra_arguments(context)
+    options = assignments("--sbatch", sbatch or []) if slurm or sbatch else None
+    simulator_command(read_problem(problem), problem)  # Refuse before any folder is made.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    opened = Study(
+        study,
+        problem,
+        history=history,
+        model=model,
+        evaluations=evaluations,
+        same_simulator=same_simulator,
+        device=device,
+    )
+    try:
+        opened.solve(jobs, slurm=options, retry_failed=retry_failed)
+    except KeyboardInterrupt:
+        stored = counted(len(opened.journal().results), "result")
+        print(f"Stopped, with {stored} stored. The same command resumes.", file=sys.stderr)
+        raise
+    print(opened.status())

@@ -1,0 +1,1 @@
+"""The default teacher, whose runs are the history that a model learns from."""

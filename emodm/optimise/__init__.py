@@ -1,0 +1,1 @@
+"""The one loop that evaluates, and its front ends: `minimize`, `evolve` and the pymoo adapter."""

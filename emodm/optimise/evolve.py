@@ -1,0 +1,117 @@
+"""Running an evolutionary algorithm for an exact budget."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Literal
+
+import numpy as np
+
+from emodm.errors import EmodmError, require_count, require_seed, require_whole, unknown
+from emodm.evolution.adapter import AlgorithmSampler
+from emodm.evolution.catalogue import built_in, users_own
+from emodm.evolution.names import DEFAULT_TEACHER
+from emodm.optimise.loop import drive
+from emodm.optimise.recorder import Recorder
+from emodm.problems.attributes import conditions_of, name_of
+from emodm.runs.run import Run
+from emodm.space.codec import Codec
+
+if TYPE_CHECKING:
+    from pymoo.core.algorithm import Algorithm
+    from pymoo.core.problem import Problem
+
+MEMORY_BYTES = 200_000_000
+"""A run that is kept in memory widens its stride until its populations fit in this."""
+
+LEAST_POPULATION, MOST_POPULATION = 2, 5000
+"""Mating takes two, and most survivals compare every pair of members."""
+
+
+def evolve(
+    problem: Problem,
+    algorithm: str | Algorithm = DEFAULT_TEACHER,
+    *,
+    evaluations: int,
+    seed: int = 0,
+    population: int = 100,
+    stride: int = 1,
+    keep: Literal["populations", "summary"] = "populations",
+    store: str | Path | None = None,
+    history: Sequence[Run | str | Path] | None = None,
+    progress: bool = True,
+) -> Run:
+    """Run `algorithm` (a name, "module:factory" or a pymoo algorithm) for exactly `evaluations`.
+
+    The run holds the first population, every `stride`-th and the last; with keep="summary", only
+    the points that are scored. With `store` it is streamed to that path, and memory stays flat.
+    `history` (runs, run stores and study folders) is for the algorithms that start from past runs.
+    """
+    _check(problem, evaluations, seed, population, stride, keep)
+    started, codec = time.perf_counter(), Codec.of(problem)
+    named = isinstance(algorithm, str) and ":" not in algorithm
+    if named:
+        search = built_in(algorithm.lower(), problem, population, _runs(history), seed)
+    else:
+        search = users_own(algorithm, problem, population)
+    population = getattr(search, "pop_size", None) or population
+    if keep == "populations" and store is None:
+        stride = max(stride, ceil(8 * codec.n_var * evaluations / MEMORY_BYTES))
+    sampler = AlgorithmSampler(search, problem, evaluations, seed, unit_cube=named)
+    batches = drive(
+        sampler, problem, evaluations, evaluations, survive_errors=True, progress=progress
+    )
+    kept_stride = stride if keep == "populations" else 0
+    recorder = Recorder(sampler, codec, evaluations, population, kept_stride)
+
+    def fields() -> dict[str, Any]:
+        provenance = {
+            "algorithm": algorithm if isinstance(algorithm, str) else type(algorithm).__name__,
+            "problem": name_of(problem),
+            "seed": int(seed),
+            "population": int(population),
+            "stride": int(stride),
+            "seconds": time.perf_counter() - started,
+        }
+        return {
+            "evaluations": recorder.checkpoints[-1].evaluations,
+            "checkpoints": recorder.checkpoints,
+            "conditions": conditions_of(problem),
+            "provenance": provenance,
+        }
+
+    if store is None:
+        X, F, G, generations = zip(*recorder.populations(batches), strict=True)
+        step = np.repeat(generations, [len(rows) for rows in F])
+        return Run(codec, np.vstack(X), np.vstack(F), np.vstack(G), step, record=keep, **fields())
+    from emodm.runs.store import RunWriter, load_run
+
+    with RunWriter(store, codec, keep) as writer:
+        for rows in recorder.populations(batches):
+            writer.append(*rows)
+        writer.finish(**fields())
+    return load_run(store)
+
+
+def _runs(history: Sequence[Run | str | Path] | None) -> list[Run]:
+    if not history:
+        return []
+    from emodm.study.past_runs import open_runs
+
+    return open_runs(history)
+
+
+def _check(
+    problem: object, evaluations: int, seed: int, population: int, stride: int, keep: str
+) -> None:
+    if not hasattr(problem, "n_var"):
+        raise EmodmError(f"{problem!r} is no pymoo Problem; get_problem builds one from a name")
+    require_count("evaluations", evaluations)
+    require_whole("population", population, LEAST_POPULATION, MOST_POPULATION)
+    require_count("stride", stride)
+    require_seed(seed)
+    if keep not in ("populations", "summary"):
+        raise EmodmError(unknown("keep", keep, ("populations", "summary")))

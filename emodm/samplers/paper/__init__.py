@@ -1,0 +1,1 @@
+"""The EmoDM paper's sampler, with its noise model."""

@@ -1,0 +1,1 @@
+"""Running a user's simulator: a command or a function, locally or on SLURM."""

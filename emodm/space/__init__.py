@@ -1,0 +1,1 @@
+"""Variables and their codec, bases of smooth shapes, and maps between spaces."""

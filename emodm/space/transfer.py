@@ -1,0 +1,42 @@
+"""Carrying designs from one problem to another with other bounds, variables or mesh."""
+
+import numpy as np
+
+from emodm.arrays import Array
+from emodm.space.codec import Codec, Variable
+
+
+def resample(values: Array, width: int, *, nearest: bool = False) -> Array:
+    """Read rows of cell-centred values, [n, any], on a mesh of `width` cells."""
+    have = values.shape[1]
+    if have == width:
+        return values
+    position = ((np.arange(width) + 0.5) * have / width - 0.5).clip(0, have - 1)
+    if nearest:
+        return values[:, np.rint(position).astype(int)]
+    left = position.astype(int)
+    right, share = np.minimum(left + 1, have - 1), position - left
+    return np.asarray(values[:, left] * (1 - share) + values[:, right] * share)
+
+
+def transfer(X: Array, source: Codec, target: Codec) -> Array:
+    """Express designs in the target's columns and units, matching variables by name.
+
+    A variable or choice that the source lacks is NaN. Values are not clipped to the new bounds.
+    """
+    moved = np.full((len(X), target.n_var), np.nan)
+    known = {variable.name: variable for variable in source.variables}
+    for new in target.variables:
+        old = known.get(new.name)
+        if old is not None and bool(old.choices) == bool(new.choices):
+            values = resample(X[:, source.slices[old.name]], new.width, nearest=bool(old.choices))
+            moved[:, target.slices[new.name]] = _relabel(values, old, new)
+    return moved
+
+
+def _relabel(values: Array, old: Variable, new: Variable) -> Array:
+    if not old.choices:
+        return values
+    index = [new.choices.index(name) if name in new.choices else np.nan for name in old.choices]
+    lookup = np.array([*index, np.nan])
+    return np.take(lookup, np.nan_to_num(values, nan=-1).astype(np.intp))

@@ -1,0 +1,191 @@
+"""Bringing in evaluations that were made elsewhere, as history for later studies."""
+
+from __future__ import annotations
+
+import logging
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from emodm.arrays import Array
+from emodm.errors import EmodmError, unknown
+from emodm.numerals import typed_number
+from emodm.runs.run import Run
+from emodm.space.codec import Codec, Variable
+from emodm.study.design_tables import choice_index, require_columns, require_units, table_values
+from emodm.study.other_optimisers import optuna_table, pymoo_table
+from emodm.study.problem_file import ProblemSpec, read_problem
+from emodm.tables import cell_grid, numbers, read_table, source_of
+from emodm.text import name_key
+
+logger = logging.getLogger(__name__)
+
+_CELL = re.compile(r"(.+?)_?\[?(\d+)\]?(?:_?[(\[](.*)[)\]])?")
+"""The key of a vector's column: its name, its index, and perhaps a unit."""
+
+
+def import_run(
+    source: Any,
+    problem: str | Path,
+    into: str | Path | None = None,
+    *,
+    conditions: Mapping[str, float | str] | None = None,
+) -> Run:
+    """Read a CSV or XLSX file, a DataFrame, a pymoo result or an Optuna study as a run.
+
+    Columns match the problem file's variables by name. The run keeps the source's own mesh, bounds
+    and choices, and leaves out the variables that it lacks. Its conditions are those given here,
+    else those in its columns, else the problem file's. It is stored at `into`, if that is given.
+    """
+    spec = read_problem(problem)
+    if into is not None and Path(into).exists():
+        raise EmodmError(f"{into}: exists already; import into a new folder")
+    table = _with_known_names(_table(source, spec), spec)
+    require_columns(table, spec.objectives)
+    if table.empty:
+        raise EmodmError(f"{source_of(table)}: has a header but no rows")
+    constraints = {name: c for name, c in spec.constraints.items() if _filled(table, [name])}
+    variables = [own for v in spec.codec.variables if (own := _as_found(v, table))]
+    if not variables:
+        require_columns(table, [variable.columns[0] for variable in spec.codec.variables[:3]])
+    old = ProblemSpec(variables=spec.variables, objectives=spec.objectives, constraints=constraints)
+    codec = replace(old.codec, variables=tuple(variables))
+    X, outputs = table_values(table, codec, list(old.outputs))
+    Y, (lower, upper) = outputs.to_numpy(copy=True), np.transpose(list(old.outputs.values()))
+    Y[~(np.isfinite(Y) & (lower <= Y) & (upper >= Y)).all(axis=1)] = np.nan
+    if not (whole := np.isfinite(X).all(axis=1)).all():
+        rows = ", ".join(map(str, table.index[np.flatnonzero(~whole)[:10]]))
+        logger.warning("Left out %d rows that lack a variable's value: %s", (~whole).sum(), rows)
+    if np.isnan(Y[whole]).all():
+        raise EmodmError(f"{source_of(table)}: no row has every variable and plausible outputs")
+    present = {*codec.slices, *constraints}
+    if absent := [name for name in (*spec.variables, *spec.constraints) if name not in present]:
+        logger.warning("Not in %s, and left out: %s", source_of(table), ", ".join(absent))
+    run = Run(
+        _widened(codec, X[whole]),
+        X[whole],
+        *old.minimised(Y[whole]),
+        step=np.zeros(whole.sum(), dtype=int),
+        evaluations=int(whole.sum()),
+        conditions=_conditions(table, spec, conditions or {}),
+        provenance={"imported_from": source_of(table), "problem": Path(problem).name},
+    )
+    if into is not None:
+        from emodm.runs.store import save_run
+
+        save_run(run, into)
+    return run
+
+
+def _table(source: Any, spec: ProblemSpec) -> pd.DataFrame:
+    if isinstance(source, str | Path):
+        return read_table(source, [*spec.codec.columns, *spec.outputs, *spec.conditions])
+    if isinstance(source, pd.DataFrame):
+        return source
+    if hasattr(source, "get_trials"):
+        return optuna_table(source, spec)
+    if hasattr(source, "pop") and hasattr(source, "problem"):
+        return pymoo_table(source, spec)
+    raise EmodmError(
+        f"cannot import a {type(source).__name__}; "
+        "give a CSV or XLSX file, a DataFrame, a pymoo result or an Optuna study"
+    )
+
+
+def _with_known_names(table: pd.DataFrame, spec: ProblemSpec) -> pd.DataFrame:
+    """Spell columns as the problem does, with each vector's numbered from 0 on its own mesh."""
+    vectors = {name_key(name): name for name, variable in spec.variables.items() if variable.size}
+    scalars = [name for name, variable in spec.variables.items() if not variable.size]
+    plain = {name_key(name): name for name in (*scalars, *spec.outputs, *spec.conditions)}
+    names, units = [plain.get(name_key(c), c) for c in table], dict(table.attrs.get("units", {}))
+    cells: dict[str, list[tuple[int, int]]] = {}
+    for position, key in enumerate(map(name_key, table.columns)):
+        if key not in plain and (cell := _CELL.fullmatch(key)) and cell[1] in vectors:
+            cells.setdefault(vectors[cell[1]], []).append((int(cell[2]), position))
+    for name, found in cells.items():
+        first = min(min(found)[0], 1)
+        for i, (index, position) in enumerate(sorted(found)):
+            if index != first + i:
+                fault = f"{name}_{index} twice" if index < first + i else f"no {name}_{first + i}"
+                raise EmodmError(f"{source_of(table)}: has {fault}; a vector needs each cell once")
+            names[position] = f"{name}_{i}"
+    renamed = table.set_axis(names, axis=1)
+    renamed.attrs = {"source": source_of(table), "units": units}
+    require_units(renamed, spec.units)
+    return renamed
+
+
+def _filled(table: pd.DataFrame, columns: list[str]) -> bool:
+    """Whether the table has these columns, with something in them."""
+    cells = table.loc[:, table.columns.isin(columns)]
+    return bool((cell_grid(cells) != "").any())
+
+
+def _as_found(variable: Variable, table: pd.DataFrame) -> Variable | None:
+    """The variable with the table's mesh and choices, or None if the table lacks it."""
+    if variable.size:
+        size = 0
+        while f"{variable.name}_{size}" in table:
+            size += 1
+        variable = replace(variable, size=size)
+    if not _filled(table, variable.columns):
+        return None
+    if not variable.choices:
+        return variable
+    cells = cell_grid(table[variable.columns]).ravel()
+    for cell in dict.fromkeys(cells):
+        if choice_index(cell, variable) is None:
+            logger.warning("%s: kept the old choice %r", variable.name, cell)
+            variable = replace(variable, choices=(*variable.choices, str(cell)))
+    return replace(variable, upper=len(variable.choices) - 1.0)
+
+
+def _widened(codec: Codec, X: Array) -> Codec:
+    """The codec with bounds that hold every design, for the old bounds may have been wider."""
+    variables = []
+    for variable in codec.variables:
+        values = X[:, codec.slices[variable.name]]
+        lower = float(min(np.min(variable.lower), values.min()))
+        upper = float(max(np.max(variable.upper), values.max()))
+        log, integer = variable.log and lower > 0, variable.integer and not (values % 1).any()
+        variables.append(replace(variable, lower=lower, upper=upper, log=log, integer=integer))
+    return replace(codec, variables=tuple(variables))
+
+
+def _conditions(
+    table: pd.DataFrame, spec: ProblemSpec, given: Mapping[str, float | str]
+) -> dict[str, float | str]:
+    conditions: dict[str, Any] = dict(spec.conditions)
+    for name, value in given.items():
+        if name not in conditions:
+            raise EmodmError(unknown("condition", name, conditions))
+        conditions[name] = _like(conditions[name], value, name)
+    for name, value in spec.conditions.items():
+        if name in table and name not in given:
+            column = table if isinstance(value, str | bool) else numbers(table, [name])
+            values = [cell for cell in column[name].dropna().unique().tolist() if cell != ""]
+            if len(values) > 1:
+                raise EmodmError(
+                    f"{source_of(table)}: {name} varies ({values[0]}, {values[1]}), but a run has "
+                    "one value of each condition; import each part by itself"
+                )
+            conditions[name] = values[0] if values else value
+    return conditions
+
+
+def _like(declared: float | str, value: float | str, name: str) -> float | str:
+    """A condition that was typed as text, as the kind of value that the problem file gives it."""
+    if isinstance(declared, str) or not isinstance(value, str):
+        return value
+    if isinstance(declared, bool):
+        if (word := value.lower()) not in ("true", "false"):
+            raise EmodmError(f"condition {name}: write true or false, not {value!r}")
+        return word == "true"
+    if (number := typed_number(value)) is None:
+        raise EmodmError(f"condition {name}: write a plain number, such as 1200.5, not {value!r}")
+    return number

@@ -1,0 +1,146 @@
+"""A problem file as a whole, and what follows from it. This module does not load pymoo."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from emodm.arrays import Array
+from emodm.simulation.spec import SimulatorSpec
+from emodm.space.codec import Codec, Objective
+from emodm.study.problem_fields import (
+    MAX_VARIABLES,
+    BudgetSpec,
+    ConstraintSpec,
+    Entry,
+    Label,
+    ObjectiveSpec,
+    VariableSpec,
+)
+from emodm.text import name_key
+
+ID = "id"
+"""The column by which the rows of a table are matched to designs."""
+
+
+class ProblemSpec(Entry):
+    """Outputs are held as Y [n, outputs]: as declared, objectives first, then constraints."""
+
+    variables: dict[str, VariableSpec] = Field(min_length=1)
+    objectives: dict[str, ObjectiveSpec] = Field(min_length=1)
+    constraints: dict[str, ConstraintSpec] = Field(default_factory=dict)
+    conditions: dict[str, Label] = Field(default_factory=dict)
+    simulator: SimulatorSpec | None = None
+    budget: BudgetSpec = BudgetSpec()
+    seed: int = Field(0, ge=0, lt=2**32)
+
+    @field_validator("constraints", "conditions", mode="before")
+    @classmethod
+    def _empty_section(cls, section: Any) -> Any:
+        return {} if section is None else section
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if self.codec.n_var > MAX_VARIABLES:
+            raise ValueError(f"variables: {self.codec.n_var} is past the limit of {MAX_VARIABLES}")
+        owners = {ID: "the id column"}
+        for name, owner in self._names():
+            if not (key := name_key(name)):
+                raise ValueError(f"{owner}: the name is empty; give one")
+            if (first := owners.setdefault(key, owner)) != owner:
+                raise ValueError(f"{owner}: duplicate name, as {first} is {name!r}; rename one")
+        return self
+
+    def _names(self) -> Iterator[tuple[str, str]]:
+        for variable in self.codec.variables:
+            for name in (variable.name, *variable.columns):
+                yield name, f"variables.{variable.name}"
+        for name in self.outputs:
+            yield name, f"{'objectives' if name in self.objectives else 'constraints'}.{name}"
+        for name in self.conditions:
+            yield name, f"conditions.{name}"
+
+    @cached_property
+    def codec(self) -> Codec:
+        return Codec(
+            tuple(spec.variable(name) for name, spec in self.variables.items()),
+            tuple(Objective(name, o.goal == "maximize") for name, o in self.objectives.items()),
+            tuple(self.constraints),
+            named=True,
+        )
+
+    @cached_property
+    def outputs(self) -> dict[str, tuple[float, float]]:
+        """The plausible range of each output. An objective may be a constraint as well."""
+        ranges: dict[str, tuple[float, float]] = {}
+        for name, spec in [*self.objectives.items(), *self.constraints.items()]:
+            ranges[name] = spec.plausible or ranges.get(name, (-math.inf, math.inf))
+        return ranges
+
+    @cached_property
+    def units(self) -> dict[str, str]:
+        """The unit of each variable, column and output that has one."""
+        units: dict[str, str] = {}
+        for variable in self.codec.variables:
+            if unit := self.variables[variable.name].unit:
+                units |= dict.fromkeys([variable.name, *variable.columns], unit)
+        outputs = [*self.constraints.items(), *self.objectives.items()]
+        return units | {name: spec.unit for name, spec in outputs if spec.unit}
+
+    def label(self, name: str) -> str:
+        """A name with its unit, as in `mass (kg)`."""
+        return f"{name} ({self.units[name]})" if name in self.units else name
+
+    def minimised(self, Y: Array) -> tuple[Array, Array]:
+        """F and G of outputs."""
+        values = Y[:, [list(self.outputs).index(name) for name in self.constraints]]
+        lower, upper = np.reshape([c.limits for c in self.constraints.values()], (-1, 2)).T
+        F = Y[:, : self.codec.n_obj] * self.codec.signs
+        return F, np.maximum(lower - values, values - upper)
+
+    def simulator_input(self, x: Array) -> dict[str, Label | list[Label]]:
+        """One design with the conditions, as the simulator reads them."""
+        fields: dict[str, Label | list[Label]] = {}
+        for name, spec in self.variables.items():
+            values = x[self.codec.slices[name]].tolist()
+            if spec.choices:
+                values = [spec.choices[int(value)] for value in values]
+            elif spec.type == "integer":
+                values = [int(value) for value in values]
+            fields[name] = values if spec.size else values[0]
+        return fields | self.conditions
+
+    def differences(self, new: ProblemSpec) -> list[str]:
+        """What `new` changes that gives old results another meaning, a line for each."""
+        fixed = {"variables", "objectives", "constraints", "conditions", "seed"}
+        return list(_differences(self.model_dump(include=fixed), new.model_dump(include=fixed), ""))
+
+
+def read_problem(path: str | Path) -> ProblemSpec:
+    from emodm.yaml_file import load_yaml, validate
+
+    return validate(ProblemSpec, load_yaml(path), path)
+
+
+def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
+    if isinstance(old, dict) and isinstance(new, dict):
+        for name in old | new:
+            inner = f"{key}.{name}".lstrip(".")
+            if name in old and name in new:
+                yield from _differences(old[name], new[name], inner)
+            else:
+                yield f"{inner}: {'removed' if name in old else 'added'}"
+    elif old != new:
+        yield f"{key}: was {_shown(old)}, is now {_shown(new)}"
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_shown, value))}]"
+    return "not set" if value in (None, "") else str(value).removesuffix(".0")
