@@ -16,6 +16,7 @@ from emodm.evolution.base import ArchivedAlgorithm
 from emodm.evolution.genetic import nsga2
 from emodm.evolution.history import starting_points
 from emodm.evolution.members import Members
+from emodm.space.modes import cosines
 
 DIRECTIONS = {"pca": 20, "cosine": 16}
 """Few enough for a Gaussian process to learn from a batch or two."""
@@ -43,9 +44,7 @@ class ReducedBasis(ArchivedAlgorithm):
             directions = np.linalg.svd(bank - bank.mean(axis=0), full_matrices=False)[2]
             self._basis = directions[: DIRECTIONS[basis]]
         else:
-            modes = np.arange(min(d, DIRECTIONS[basis]))
-            waves = np.cos(np.pi * np.outer(modes, np.arange(d) + 0.5) / d)
-            self._basis = waves / np.linalg.norm(waves, axis=1, keepdims=True)
+            self._basis = cosines(min(d, DIRECTIONS[basis]), d)
             bank = 0.5 + (bank - 0.5) @ self._basis.T @ self._basis
         self._bank, self._centre = bank, bank.mean(axis=0)
         self._spread = ((bank - self._centre) @ self._basis.T).std(axis=0)
