@@ -86,7 +86,7 @@ def write_problem(d: int, evaluations: int) -> None:
 
 def write_study(d: int, designs: int, waiting: tuple[str, ...] = ()) -> None:
     """Random designs on ZDT1. The results of one more batch wait in each of the named files."""
-    from emodm.simulation.worker import Result
+    from emodm.simulation.result import Result
     from emodm.study.journal import Journal
     from emodm.tables import write_table
 

@@ -19,7 +19,10 @@ from typing import TYPE_CHECKING, Protocol
 from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.files import atomic
-from emodm.simulation.worker import JOB, LOG, RESULT, Result, failed, read_result
+from emodm.simulation.layout import JOB, LOG, RESULT, design_folder
+from emodm.simulation.result import Result, failed
+from emodm.simulation.spec import SimulatorSpec
+from emodm.simulation.worker import read_result
 
 if TYPE_CHECKING:
     from emodm.study.problem_file import ProblemSpec
@@ -123,8 +126,10 @@ class Simulator:
         return result
 
 
-def design_folder(root: Path, number: int) -> Path:
-    return root / f"{number:06d}"
+def require_simulator(simulator: SimulatorSpec | None, source: Path) -> SimulatorSpec:
+    if simulator is None:
+        raise EmodmError(f"{source}: has no `simulator`; add one, or use `emodm ask` and `tell`")
+    return simulator
 
 
 def simulator_command(spec: ProblemSpec, source: Path) -> list[str]:

@@ -9,7 +9,6 @@ A design's folder holds job.json, log.txt, result.json, and a subfolder for each
 
 import fcntl
 import json
-import math
 import os
 import re
 import shlex
@@ -17,47 +16,20 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
 from emodm.files import atomic
-
-JOB, LOG, RESULT = "job.json", "log.txt", "result.json"
+from emodm.simulation.layout import JOB, LOG, RESULT
+from emodm.simulation.result import Result, failed, judge
 
 SHUTDOWN_SECONDS = 2
 """When a whole job is cancelled, the simulator may get the signal this much before its worker."""
 
 QUOTED_CHARACTERS = 300
 """How much of an output that was not accepted goes into the log."""
-
-
-@dataclass(frozen=True)
-class Result:
-    """The outputs of one design, NaN where there is none, and why it failed, if it did."""
-
-    values: Sequence[float]
-    failure: str = ""
-
-
-def judge(found: Mapping[str, Any], outputs: Mapping[str, Sequence[float]]) -> Result:
-    """Accept what was `found` if each output is a finite number within its plausible range."""
-    values, faults = [], []
-    for name, (lower, upper) in outputs.items():
-        values.append(value := _number(found.get(name)))
-        if name not in found:
-            faults.append(f"no value for {name}")
-        elif not math.isfinite(value):
-            faults.append(f"{name} is not a finite number")
-        elif not lower <= value <= upper:
-            faults.append(f"{name} is outside its plausible range [{lower:g}, {upper:g}]")
-    return Result(values, faults[0] if faults else "")
-
-
-def failed(outputs: Collection[str], cause: str) -> Result:
-    return Result([math.nan] * len(outputs), cause)
 
 
 def read_result(folder: Path) -> Result | None:
@@ -134,13 +106,6 @@ def _execute(command: list[str], work: Path, log: IO[bytes], timeout: float | No
     if code < 0:
         return f"killed by signal {-code} ({signal.strsignal(-code)})"
     return f"exit status {code}" if code else ""
-
-
-def _number(value: Any) -> float:
-    try:
-        return math.nan if isinstance(value, bool) else float(value)
-    except (TypeError, ValueError, OverflowError):
-        return math.nan
 
 
 if __name__ == "__main__":

@@ -21,7 +21,7 @@ from emodm.errors import EmodmError
 from emodm.files import atomic
 from emodm.runs.formats import JOURNAL, is_store, is_study, require_known_version
 from emodm.runs.run import Run
-from emodm.simulation.worker import Result
+from emodm.simulation.result import Result
 from emodm.study.journal_file import Entry, append_entry, encode_entry, read_entries
 from emodm.study.problem_file import ProblemSpec
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from emodm.arrays import Array
-from emodm.simulation.worker import Result
+from emodm.simulation.result import Result
 from emodm.study.wording import counted, id_ranges, listed
 
 

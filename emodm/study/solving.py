@@ -6,8 +6,8 @@ from contextlib import closing
 from tqdm.auto import tqdm
 
 from emodm.errors import EmodmError
+from emodm.simulation.layout import RESULT
 from emodm.simulation.simulator import HOPELESS_FAILURES, Launcher, Simulator
-from emodm.simulation.worker import RESULT
 from emodm.study.journal import EVALUATIONS, Journal
 
 logger = logging.getLogger(__name__)

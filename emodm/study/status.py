@@ -11,8 +11,7 @@ import numpy as np
 from emodm.arrays import Array, Indices, Mask, unit_box
 from emodm.indicators import hypervolume
 from emodm.runs.fronts import front_rows, succeeded
-from emodm.simulation.simulator import design_folder
-from emodm.simulation.worker import LOG
+from emodm.simulation.layout import LOG, design_folder
 from emodm.study.journal import EVALUATIONS, Journal
 from emodm.study.wording import counted, id_ranges, listed
 

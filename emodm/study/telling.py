@@ -9,7 +9,7 @@ import pandas as pd
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
-from emodm.simulation.worker import Result, judge
+from emodm.simulation.result import Result, judge
 from emodm.space.codec import Codec
 from emodm.study import edits
 from emodm.study.design_tables import require_columns, require_units, table_values
