@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from importlib import import_module
 from inspect import signature
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from emodm.errors import EmodmError, require_whole, unknown
 from emodm.problems.factories import load_factory
@@ -32,9 +32,14 @@ class _Entry:
     arguments: tuple[int, ...] = ()
 
 
+_OPTIONS = (*LIMITS, "size", "twin")
 _SIZES, _FAMILY = ("n_var", "n_obj"), ("n_var", "instance")
 _SMOOTH, _AWKWARD = ("beam", "servo", "battery", "portfolio"), ("milling", "dispatch")
 _RE = ("re21", "re22", "re23", "re24", "re31", "re32", "re33", "re34", "re37", "re41")
+_SIMULATORS = {
+    ("instance",): ("Airfoil", "OpAmp"),
+    ("size", "instance"): ("PowerFlow", "Water", "WindFarm", "Truss", "Plate", "Rover"),
+}
 _ENTRIES = {
     **{f"zdt{i}": _Entry("classic", f"ZDT{i}", ("n_var",)) for i in range(1, 7)},
     **{f"dtlz{i}": _Entry("classic", f"DTLZ{i}", _SIZES) for i in range(1, 8)},
@@ -44,10 +49,21 @@ _ENTRIES = {
     **{name: _Entry("families.smooth", name.title(), _FAMILY) for name in _SMOOTH},
     **{name: _Entry("families.awkward", name.title(), _FAMILY) for name in _AWKWARD},
     **{name: _Entry("real_world", name.upper()) for name in (*_RE, "cre21", "cre22", "cre31")},
+    **{
+        name.lower(): _Entry(f"simulators.{name.lower()}", name, options)
+        for options, names in _SIMULATORS.items()
+        for name in names
+    },
 }
 
 PROBLEMS = tuple(_ENTRIES)
-FAMILIES = tuple(name for name, entry in _ENTRIES.items() if "instance" in entry.options)
+FAMILIES = (*_SMOOTH, *_AWKWARD)
+SIMULATORS = {
+    name.lower(): ("small", "large") if "size" in options else ("small",)
+    for options, names in _SIMULATORS.items()
+    for name in names
+}
+"""The problems on real simulators, with their sizes. Like the families, they have instances."""
 
 
 def get_problem(
@@ -57,21 +73,25 @@ def get_problem(
     *,
     k: int | None = None,
     instance: int | None = None,
+    size: object = None,
     twin: str | None = None,
     twin_seed: int | None = None,
     **others: object,
 ) -> Problem:
     """Build a built-in problem, or call a `module:factory` with the options that are given.
 
-    `k` is WFG's number of position variables and `instance` picks a member of a family. `twin` is
-    "mirrored" or "scrambled"; `twin_seed` picks the scramble.
+    `k` is WFG's number of position variables. `instance` picks a member of a family or of a
+    simulator, whose `size` is "small" or "large". `twin` is "mirrored" or "scrambled"; `twin_seed`
+    picks the scramble.
     """
     given = {"n_var": n_var, "n_obj": n_obj, "k": k, "instance": instance, "twin_seed": twin_seed}
-    options = {
+    options: dict[str, Any] = {
         key: require_whole(f"{name}: {key}", value, *LIMITS[key])
         for key, value in given.items()
         if value is not None
     }
+    if size is not None:
+        options["size"] = size
     seed = options.pop("twin_seed", 0)
     if seed and twin != "scrambled":
         raise EmodmError(f"{name}: twin_seed needs twin='scrambled'")
@@ -80,7 +100,7 @@ def get_problem(
     elif str(name).endswith((".yaml", ".yml")):
         raise EmodmError(f"{name}: a problem file is read by `emodm.load_problem`")
     elif others:
-        raise EmodmError(f"{name}: {unknown('option', next(iter(others)), [*LIMITS, 'twin'])}")
+        raise EmodmError(f"{name}: {unknown('option', next(iter(others)), _OPTIONS)}")
     else:
         problem = _built_in(str(name).lower(), options)
     if twin is None:
@@ -90,15 +110,23 @@ def get_problem(
     return Twin(problem, twin, seed)
 
 
-def _built_in(name: str, options: dict[str, int]) -> Problem:
+def _built_in(name: str, options: dict[str, Any]) -> Problem:
     if (entry := _ENTRIES.get(name)) is None:
         raise EmodmError(unknown("problem", name, PROBLEMS))
-    builder = getattr(import_module(f"emodm.problems.{entry.module}"), entry.builder)
+    if name in SIMULATORS:
+        if (size := str(options.pop("size", "small")).lower()) not in SIMULATORS[name]:
+            raise EmodmError(f"{name}: {unknown('size', size, SIMULATORS[name])}")
+        options |= {"size": size} if "size" in entry.options else {}
     taken = {key: value for key, value in options.items() if key in entry.options}
     try:
+        builder = getattr(import_module(f"emodm.problems.{entry.module}"), entry.builder)
         problem = builder(*entry.arguments, **taken)
     except EmodmError as error:
         raise EmodmError(f"{name}: {error}") from None
+    except ModuleNotFoundError as error:
+        raise EmodmError(
+            f"{name} needs {error.name}: in emodm's folder, run `pip install '.[simulators]'`"
+        ) from None
     for key, value in options.items():
         if key not in taken and key not in _SIZES:
             raise EmodmError(f"{name} takes no {key}; leave it out")

@@ -1,0 +1,1 @@
+"""Problems on real simulators. Most need the `simulators` extra."""
