@@ -29,5 +29,4 @@ dependencies:
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - typer==0.35.0
-      - xarray==2026.9.0
       - zarr==3.1.6
