@@ -9,7 +9,7 @@ TORCH ?= torch==2.13.0
 ARGS ?=
 BIN := .venv/bin
 
-.PHONY: run test lint format versions
+.PHONY: run test lint format reference
 
 run: .venv/.run
 	$(BIN)/emodm pipeline --cores all $(ARGS)
@@ -27,9 +27,9 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-# Raise the version of each stage whose output has changed, and rewrite the config reference.
-versions: .venv/.dev
-	EMODM_REFRESH=1 OMP_NUM_THREADS=1 $(BIN)/pytest tests/pipeline/test_versions.py tests/pipeline/test_manual.py
+# Rewrite the config reference in docs/pipeline.md.
+reference: .venv/.dev
+	EMODM_REFRESH=1 $(BIN)/pytest tests/pipeline/test_manual.py -k config_reference
 
 # A torch that is in .venv already stays, whatever its build.
 .venv/.run: pyproject.toml

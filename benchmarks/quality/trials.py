@@ -18,11 +18,11 @@ from scipy.spatial.distance import cdist
 import emodm
 from emodm.arrays import Array
 from emodm.files import atomic
-from emodm.pipeline.versions import VERSIONS, digest
+from emodm.pipeline.versions import digest, version
 
 KEPT = Path("results/quality")
-TEACHER = VERSIONS["problems"], VERSIONS["default_teacher"]
-GUIDED = *TEACHER, VERSIONS["train_prior"], VERSIONS["generate_guided"]
+TEACHER = version("problems"), version("prompts"), version("default_teacher")
+GUIDED = *TEACHER, version("train_prior"), version("generate_guided")
 
 
 def kept(name: str, versions: object, write: Callable[[Path], object]) -> Path:
@@ -75,7 +75,7 @@ def model(history: History) -> Path:
 
 
 def result(trial: Trial) -> dict[str, Any]:
-    versions = GUIDED if trial.method == "guided" else (*TEACHER, VERSIONS["baselines"])
+    versions = GUIDED if trial.method == "guided" else (*TEACHER, version("baselines"))
     path = kept(
         f"{digest(asdict(trial))}.json",
         versions,

@@ -170,11 +170,11 @@ class Scores:
             path.write_text(Scorecard.model_validate(stored).model_dump_json())
 
     def rank(self) -> None:
-        from emodm.pipeline.scoring import rank
+        from emodm.pipeline.ranking import rank
 
         rank(self.job.model_copy(update={"path": self.job.ranking}))
 
     def report(self) -> None:
-        from emodm.pipeline.scoring_report import report
+        from emodm.pipeline.reporting import report
 
         report(self.job)

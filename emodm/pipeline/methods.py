@@ -9,7 +9,7 @@ from emodm.pipeline.cases import Case, problems
 from emodm.pipeline.config import Experiment, Method, Prompts, Training
 from emodm.pipeline.problem_spec import ProblemSpec
 from emodm.pipeline.sources import content_digest
-from emodm.pipeline.versions import VERSIONS, hashed_name
+from emodm.pipeline.versions import hashed_name, version
 from emodm.problems.factories import factory_source
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.samplers.paper.settings import PaperSettings
@@ -179,4 +179,4 @@ def _algorithm(name: str) -> object:
     """All that decides what an algorithm does, beyond its stage's version."""
     if ":" in name:
         return name, content_digest([factory_source(name)])
-    return name, VERSIONS["default_teacher"] if name == DEFAULT_TEACHER else None
+    return name, version("default_teacher") if name == DEFAULT_TEACHER else None

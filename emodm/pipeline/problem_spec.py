@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict
 
 from emodm.errors import EmodmError
 from emodm.pipeline.sources import content_digest, simulator_files
-from emodm.pipeline.versions import VERSIONS, digest
+from emodm.pipeline.versions import digest, version
 from emodm.problems.factories import factory_source
 from emodm.problems.registry import FAMILIES, get_problem
 from emodm.space.codec import Codec
@@ -55,7 +55,8 @@ class ProblemSpec(BaseModel):
     def identity(self) -> str:
         """Equal for two specs of one problem, however the config spelt them."""
         sizes = self.n_var, self.n_obj, self.options.get("k")
-        return digest(VERSIONS["problems"], self.kind, sizes)
+        code = version("problems"), is_file(self.name) and version("problem_files")
+        return digest(code, self.kind, sizes)
 
     @property
     def kind(self) -> str:

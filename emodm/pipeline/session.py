@@ -113,7 +113,9 @@ class Session:
 
     def _job(self, wildcards: Any) -> Job:
         if wildcards.name not in self.plan.jobs:
-            raise EmodmError(f"the config has no job {wildcards.name}; was it edited during a run?")
+            raise EmodmError(
+                f"the config has no job {wildcards.name}; was it, or emodm, edited during a run?"
+            )
         return self.plan.jobs[wildcards.name]
 
 

@@ -39,8 +39,8 @@ STAGES = {
     "generate": Stage("emodm.pipeline.learning:generate", jobs.GenerateJob),
     "baselines": Stage("emodm.pipeline.evolving:run_baseline", jobs.BaselineJob),
     "evaluate": Stage("emodm.pipeline.scoring:evaluate", jobs.EvaluateJob),
-    "rank": Stage("emodm.pipeline.scoring:rank", jobs.RankJob),
-    "report": Stage("emodm.pipeline.scoring_report:report", jobs.ReportJob),
+    "rank": Stage("emodm.pipeline.ranking:rank", jobs.RankJob),
+    "report": Stage("emodm.pipeline.reporting:report", jobs.ReportJob),
     "publish": Stage("emodm.pipeline.publish:publish", jobs.ReportJob),
 }
 

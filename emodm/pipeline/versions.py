@@ -1,36 +1,67 @@
-"""The version of each stage, and the hash that puts it, with the settings, into a path."""
+"""The version of each stage, and the hash that puts it, with the settings, into a path.
+
+A version is a digest of the code that the stage runs, so no edit can leave a stale result.
+"""
 
 import hashlib
 import json
 import re
+from functools import cache
 
 from pydantic_core import to_jsonable_python
 
-VERSIONS = {
-    "problems": 1,
-    "prompts": 1,
-    "attention": 1,
-    "train_prior": 4,
-    "train_noise": 1,
-    "generate_guided": 6,
-    "generate_paper": 1,
-    "baselines": 1,
-    "default_teacher": 2,
-    "evaluate": 1,
-    "rank": 1,
-    "report": 2,
+from emodm.pipeline.code_digest import Cuts, code_digest
+
+_EVOLVING = "pipeline.stages", "pipeline.evolving"
+_TRAINING = "pipeline.stages", "pipeline.learning", "study.training"
+_GENERATING = "pipeline.stages", "pipeline.learning", "optimise.minimize"
+CODE = {
+    "problems": ("pipeline.problem_spec", "problems"),
+    "problem_files": ("optimise.file_problem", "simulation"),
+    "prompts": _EVOLVING,
+    "baselines": _EVOLVING,
+    "default_teacher": ("evolution.teacher",),
+    "attention": ("pipeline.attending",),
+    "train_prior": (*_TRAINING, "diffusion"),
+    "train_noise": (*_TRAINING, "samplers.paper"),
+    "generate_guided": (*_GENERATING, "samplers.guided", "diffusion"),
+    "generate_paper": (*_GENERATING, "samplers.paper", "samplers.paper_trace"),
+    "evaluate": ("pipeline.scoring",),
+    "rank": ("pipeline.ranking",),
+    "report": ("pipeline.reporting",),
 }
-"""Raising one reruns that stage and the later ones. `make versions` raises those whose output
-has changed. The default teacher has its own, so that tuning it spares other algorithms' runs."""
+"""Where each version starts. What these modules and packages import belongs to it too."""
+
+CUTS: Cuts = {
+    # A job's settings are hashed by value, and its problem has a version of its own.
+    "pipeline.jobs": ("pipeline", "ranking", "samplers"),
+    "pipeline.problem_spec": ("optimise.file_problem", "pipeline"),
+    "optimise.minimize": ("optimise.file_problem", "samplers.paper"),
+    # These import several methods, of which a job runs one. CODE names it.
+    "evolution.catalogue": ("evolution.teacher",),
+    "pipeline.learning": ("optimise.minimize", "samplers.paper_trace", "study.training"),
+    "samplers.methods": ("samplers.guided", "samplers.paper"),
+    "samplers.model": ("diffusion", "samplers.paper"),
+    "samplers.settings": ("diffusion", "samplers.paper"),
+    "study.training": ("diffusion", "samplers.paper"),
+    # The pipeline's history is never a study.
+    "study.past_runs": ("study",),
+}
+"""Imports that are not followed, so that tuning one method spares the others' runs."""
 
 DIGEST_LENGTH = 12
 """48 bits: a million results under one name collide with a chance of 1 in 500."""
 
 
+@cache
+def version(stage: str) -> str:
+    return code_digest(CODE[stage], CUTS)[:DIGEST_LENGTH]
+
+
 def hashed_name(stage: str, words: list[object], *settings: object) -> str:
     """A readable file name, then a hash of the stage's version and of everything it reads."""
     name = "-".join(re.findall(r"[A-Za-z0-9_]+", " ".join(map(str, words))))[:100]
-    return f"{name}-{digest(stage, VERSIONS[stage], *settings)}"
+    return f"{name}-{digest(stage, version(stage), *settings)}"
 
 
 def digest(*settings: object) -> str:

@@ -1,4 +1,4 @@
-"""The pipeline's pages against the code. `make versions` rewrites the config reference."""
+"""The pipeline's pages against the code. `make reference` rewrites the config reference."""
 
 import json
 import os
@@ -48,7 +48,7 @@ def test_the_config_reference_is_current(root):
     )
     if os.environ.get("EMODM_REFRESH"):
         page.write_text(before + heading + (written := current))
-    assert written == current, "run `make versions`"
+    assert written == current, "run `make reference`"
 
 
 def examples(page, language):

@@ -7,7 +7,8 @@ import emodm
 from emodm.cli import app
 from emodm.pipeline.jobs import Entry, EvaluateJob, RankJob
 from emodm.pipeline.problem_spec import ProblemSpec
-from emodm.pipeline.scoring import evaluate, rank
+from emodm.pipeline.ranking import rank
+from emodm.pipeline.scoring import evaluate
 from emodm.ranking.settings import RankingSettings
 from emodm.runs.store import save_run
 

@@ -6,7 +6,7 @@ import pytest
 from pydantic import BaseModel
 
 from emodm.pipeline.config import Config
-from emodm.pipeline.versions import VERSIONS
+from emodm.pipeline.versions import CODE, version
 
 NO_EFFECT_ON_RESULTS = {
     "Config.device",
@@ -127,9 +127,11 @@ def test_a_key_reaches_a_hashed_path(folder, plan_of, name, default):
     ],
 )
 def test_a_version_renews_its_stage_and_the_later_ones(
-    folder, plan_of, monkeypatch, stage, renewed
+    folder, plan_of, monkeypatch, request, stage, renewed
 ):
     before = outputs(plan_of(folder.config))
-    monkeypatch.setitem(VERSIONS, stage, VERSIONS[stage] + 1)
+    monkeypatch.setitem(CODE, stage, (*CODE[stage], "cli.rank"))
+    version.cache_clear()
+    request.addfinalizer(version.cache_clear)
     new = outputs(plan_of(folder.config)) - before
     assert {path.split("/")[1] for path in new} == set(renewed.split())

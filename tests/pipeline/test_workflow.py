@@ -107,7 +107,7 @@ def test_a_training_setting_reruns_that_model_but_no_prompt(finished):
 
 def test_a_stage_version_reruns_that_stage_and_the_later_ones(finished):
     code = (
-        "from emodm.pipeline.versions import VERSIONS; VERSIONS['attention'] += 1;"
+        "from emodm.pipeline.versions import CODE; CODE['attention'] += ('text',);"
         "from snakemake.cli import main; main()"
     )
     command = [sys.executable, "-c", code, "--configfile", "config.yaml", "--snakefile"]

@@ -1,8 +1,8 @@
-"""The report stage."""
+"""The job of the report rule."""
 
 from emodm.files import atomic
 from emodm.pipeline.jobs import ReportJob
-from emodm.pipeline.scoring import compare_cards
+from emodm.pipeline.ranking import compare_cards
 from emodm.ranking.scorecard import Scorecard
 from emodm.report.attention_figures import attention_section
 from emodm.report.comparison import write_report
