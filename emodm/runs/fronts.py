@@ -4,14 +4,15 @@ import moocore
 import numpy as np
 
 from emodm.arrays import Array, Indices, Mask, unit_box
+from emodm.runs.failures import failed_values
 
 SCORED_POINTS = 100
 """Every method is scored on at most this many points: the population size of both papers."""
 
 
 def succeeded(F: Array, G: Array) -> Mask:
-    """Rows whose evaluation gave a finite value for every objective and constraint."""
-    return np.asarray(np.isfinite(F).all(axis=1) & np.isfinite(G).all(axis=1))
+    """Rows with no failed value. A huge one is judged against the others, so give every result."""
+    return np.asarray(~(failed_values(F).any(axis=1) | failed_values(G).any(axis=1)))
 
 
 def front_rows(F: Array, G: Array | None = None) -> Indices:

@@ -23,7 +23,7 @@ from emodm.errors import EmodmError
 from emodm.files import atomic
 from emodm.runs.formats import ZARR_ROOT, is_store, is_study, require_known_version
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = {"run": 2, "attention": 1}
 
 
 class Draft:
@@ -66,7 +66,7 @@ class Draft:
             path.relative_to(self._folder).as_posix(): [path.stat().st_size, _checksum(path)]
             for path in sorted(self._folder.glob("*/*"))
         }
-        header = {"format": f"emodm {kind}", "version": FORMAT_VERSION}
+        header = {"format": f"emodm {kind}", "version": FORMAT_VERSIONS[kind]}
         text = json.dumps({**header, **self.attributes, "files": files}, default=_plain)
         attributes = json.loads(text)
         zarr.create_group(self._folder, attributes={**attributes, "checksum": _seal(attributes)})
@@ -134,7 +134,7 @@ class SealedStore:
             raise self._damaged(ZARR_ROOT, "cannot be read") from None
         if attributes.get("format") != f"emodm {self._kind}":
             raise EmodmError(f"{root} does not describe an emodm {self._kind} store")
-        require_known_version(root, attributes.get("version"), FORMAT_VERSION)
+        require_known_version(root, attributes.get("version"), FORMAT_VERSIONS[self._kind])
         if attributes.pop("checksum", None) != _seal(attributes):
             raise self._damaged(ZARR_ROOT, "does not match its checksum")
         return attributes

@@ -29,6 +29,7 @@ class Variable:
     log: bool = False
     integer: bool = False
     choices: tuple[str, ...] = ()
+    unit: str = ""
 
     @property
     def width(self) -> int:
@@ -46,6 +47,7 @@ class Variable:
 class Objective:
     name: str
     maximize: bool = False
+    unit: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,36 @@
 """Carrying designs from one problem to another with other bounds, variables or mesh."""
 
+import unicodedata
+
 import numpy as np
 
 from emodm.arrays import Array
-from emodm.space.codec import Codec, Variable
+from emodm.errors import EmodmError
+from emodm.space.codec import Codec, Objective, Variable
+
+
+def require_same_units(source: Codec, target: Codec, origin: str = "the history") -> None:
+    """Refuse a variable or objective that has one unit in `origin` and another in the target.
+
+    A unit that either side does not state is taken to agree.
+    """
+    known = {entry.name: entry.unit for entry in _with_units(source)}
+    for entry in _with_units(target):
+        if unit_key(old := known.get(entry.name, entry.unit)) != unit_key(entry.unit):
+            raise EmodmError(
+                f"{entry.name} is in {old} in {origin}, but in {entry.unit} here; "
+                f"state the problem in {old}, or convert the old results and import them"
+            )
+
+
+def unit_key(unit: str) -> str:
+    """What two spellings of a unit share. Case counts; spaces and Unicode forms do not."""
+    return "".join(unicodedata.normalize("NFKC", unit).replace("^", "").split())
+
+
+def _with_units(codec: Codec) -> list[Variable | Objective]:
+    entries: list[Variable | Objective] = [*codec.variables, *codec.objectives]
+    return [entry for entry in entries if entry.unit]
 
 
 def resample(values: Array, width: int, *, nearest: bool = False) -> Array:

@@ -146,8 +146,8 @@ def test_a_changed_attribute_is_noticed(path):
 
 
 def test_a_newer_format_is_refused(path):
-    edit_root(path, version=2)
-    with pytest.raises(EmodmError, match=r"format version 2.*upgrade"):
+    edit_root(path, version=99)
+    with pytest.raises(EmodmError, match=r"format version 99.*upgrade"):
         load_run(path)
 
 
