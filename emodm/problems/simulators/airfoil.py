@@ -3,6 +3,8 @@
 NeuralFoil, a network trained on XFoil, gives the polar of a shape with 17 Kulfan parameters.
 """
 
+from collections.abc import Iterator
+
 import neuralfoil
 import numpy as np
 from scipy.stats import binom
@@ -22,6 +24,11 @@ TRAILING_EDGE, REAR_SPAR_DEPTH = 0.002, 0.2
 LEAST_CONFIDENCE = 0.85
 """Keeps designs where NeuralFoil trusts itself."""
 
+CURVES = ("CL", "CD", "CM", "analysis_confidence")
+
+DESIGNS_A_CALL = 32
+"""Enough to spread the cost of calling NeuralFoil, and few enough to stay in the CPU's cache."""
+
 
 class Airfoil(Simulated):
     """x: 8 upper, 8 lower and 1 leading-edge weight. F: drag counts, and -(maximum lift).
@@ -40,22 +47,28 @@ class Airfoil(Simulated):
             "moment": draw(-0.14, -0.06),
         }
 
-    def analyse(self, x: Array) -> list[float]:
+    def analyse_all(self, X: Array) -> Iterator[list[float]]:
+        for part in np.split(X, range(DESIGNS_A_CALL, len(X), DESIGNS_A_CALL)):
+            weights = np.repeat(part, len(ANGLES), axis=0).T
+            shapes = {
+                "upper_weights": weights[:8],
+                "lower_weights": weights[8:16],
+                "leading_edge_weight": weights[16],
+                "TE_thickness": TRAILING_EDGE,
+            }
+            polars = neuralfoil.get_aero_from_kulfan_parameters(
+                shapes, np.tile(ANGLES, len(part)), self.conditions["reynolds"], model_size="large"
+            )
+            curves = (polars[key].reshape(len(part), -1) for key in CURVES)
+            yield from map(self._outputs, part, *curves)
+
+    def _outputs(
+        self, x: Array, lift: Array, drags: Array, moments: Array, confidence: Array
+    ) -> list[float]:
         upper, lower, given = x[:8], x[8:16], self.conditions
-        shape = {
-            "upper_weights": upper,
-            "lower_weights": lower,
-            "leading_edge_weight": x[16],
-            "TE_thickness": TRAILING_EDGE,
-        }
-        polar = neuralfoil.get_aero_from_kulfan_parameters(
-            shape, ANGLES, given["reynolds"], model_size="large"
-        )
-        lift, confidence = polar["CL"], polar["analysis_confidence"]
         stall, rising = int(lift.argmax()), np.maximum.accumulate(lift)
         drag, moment, cruise_confidence = (
-            np.interp(given["lift"], rising, curve)
-            for curve in (polar["CD"], polar["CM"], confidence)
+            np.interp(given["lift"], rising, curve) for curve in (drags, moments, confidence)
         )
         depth = (SHAPES @ (upper - lower) + TRAILING_EDGE * STATIONS[:, 0]) / given["thickness"]
         return [

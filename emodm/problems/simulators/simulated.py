@@ -1,6 +1,6 @@
 """What the simulators share: one analysis for each design."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -18,10 +18,14 @@ class Simulated(Problem):
         """The objectives and then the constraints of one design, or None if the solver fails."""
         raise NotImplementedError
 
+    def analyse_all(self, X: Array) -> Iterable[Sequence[float] | None]:
+        """A simulator that is quicker on many designs at once writes this instead."""
+        return map(self.analyse, X)
+
     def _evaluate(self, X: Array, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         Y = np.full((len(X), self.n_obj + self.n_ieq_constr), np.nan)
-        for y, x in zip(Y, X, strict=True):
-            if (outputs := self.analyse(x)) is not None:
+        for y, outputs in zip(Y, self.analyse_all(X), strict=True):
+            if outputs is not None:
                 y[:] = outputs
         out["F"] = Y[:, : self.n_obj]
         if self.n_ieq_constr:

@@ -31,28 +31,28 @@ class Water(Simulated):
     """
 
     def __init__(self, size: str = "small", instance: int = 0) -> None:
-        name, self._bores, self._prices, self._pressure = NETWORKS[size]
+        name, self.bores, self.prices, self._pressure = NETWORKS[size]
         path = distribution("epyt").locate_file(f"epyt/networks/{name}.inp")
-        self._net = net = epanet.createproject()
+        self.net = net = epanet.createproject()
         epanet.open(net, str(path), os.devnull, "")
         self._nodes = range(1, epanet.getcount(net, epanet.NODECOUNT) + 1)
-        self._pipes = pipes = range(1, epanet.getcount(net, epanet.LINKCOUNT) + 1)
-        self._taps = np.array([epanet.getnodetype(net, i) == epanet.JUNCTION for i in self._nodes])
-        self._lengths = np.array([epanet.getlinkvalue(net, k, epanet.LENGTH) for k in pipes])
+        self.pipes = pipes = range(1, epanet.getcount(net, epanet.LINKCOUNT) + 1)
+        self.taps = np.array([epanet.getnodetype(net, i) == epanet.JUNCTION for i in self._nodes])
+        self.lengths = np.array([epanet.getlinkvalue(net, k, epanet.LENGTH) for k in pipes])
         touches = [np.isin(self._nodes, epanet.getlinknodes(net, k)) for k in pipes]
-        self._touches = np.transpose(touches)[self._taps]
-        self._needed = self._read(epanet.ELEVATION)[self._taps] + self._pressure
+        self.touches = np.transpose(touches)[self.taps]
+        self.needed = self.read(epanet.ELEVATION)[self.taps] + self._pressure
         draw = np.random.default_rng([4, instance]).uniform
-        factors = draw(0.7, 1.0) * draw(0.4, 1.6, self._taps.sum())
+        factors = draw(0.7, 1.0) * draw(0.4, 1.6, self.taps.sum())
         for i, factor in enumerate(factors, start=1):  # EPANET numbers the junctions first.
             epanet.setbasedemand(net, i, 1, factor * epanet.getbasedemand(net, i, 1))
         epanet.openH(net)
-        largest = len(self._bores) - 1
+        largest = len(self.bores) - 1
         super().__init__(len(pipes), 2, n_ieq_constr=len(factors), xl=0, xu=largest, vtype=int)
 
     def analyse(self, x: Array) -> list[float] | None:
-        choice, net, taps = np.rint(x).astype(int), self._net, self._taps
-        for k, bore in zip(self._pipes, self._bores[choice], strict=True):
+        choice, net, taps = np.rint(x).astype(int), self.net, self.taps
+        for k, bore in zip(self.pipes, self.bores[choice], strict=True):
             epanet.setlinkvalue(net, k, epanet.DIAMETER, bore)
         try:
             with warnings.catch_warnings(action="ignore"):  # G reports a negative pressure.
@@ -60,13 +60,13 @@ class Water(Simulated):
                 epanet.runH(net)
         except Exception:  # The toolkit raises nothing narrower.
             return None
-        head, demand = self._read(epanet.HEAD), self._read(epanet.DEMAND)
-        bores, surplus = self._touches * self._bores[choice], head[taps] - self._needed
-        evenness = bores.sum(axis=1) / (self._touches.sum(axis=1) * bores.max(axis=1))
-        available = -demand[~taps] @ head[~taps] - demand[taps] @ self._needed
+        head, demand = self.read(epanet.HEAD), self.read(epanet.DEMAND)
+        bores, surplus = self.touches * self.bores[choice], head[taps] - self.needed
+        evenness = bores.sum(axis=1) / (self.touches.sum(axis=1) * bores.max(axis=1))
+        available = -demand[~taps] @ head[~taps] - demand[taps] @ self.needed
         resilience = (evenness * demand[taps]) @ surplus / available
-        cost = self._prices[choice] @ self._lengths / 1e6
+        cost = self.prices[choice] @ self.lengths / 1e6
         return [cost, -resilience, *(-surplus / self._pressure)]
 
-    def _read(self, quantity: int) -> Array:
-        return np.array([epanet.getnodevalue(self._net, i, quantity) for i in self._nodes])
+    def read(self, quantity: int) -> Array:
+        return np.array([epanet.getnodevalue(self.net, i, quantity) for i in self._nodes])
