@@ -96,9 +96,9 @@ def test_a_study_goes_on_with_its_simulator(project):
     assert table.index.tolist() == list(range(1, 25))
     assert_holds(table, expected("solved", "evaluations"))
     assert_holds(table, expected("solved", "pending"))
-    sound = table[table.ribs <= 8]
+    sound = table[table.ribs <= 6]
     np.testing.assert_allclose(sound.stress, 4000 / (12 + 30 * sound.x_1))
-    assert table.failure.astype(bool).tolist() == (table.ribs > 8).tolist()
+    assert table.failure.astype(bool).tolist() == (table.ribs > 6).tolist()
 
 
 def test_a_run_and_a_study_still_teach(project):

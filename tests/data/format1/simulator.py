@@ -15,6 +15,6 @@ def simulate(design):
 
 if __name__ == "__main__":
     design = json.loads(Path(sys.argv[1]).read_text())
-    if design["ribs"] > 8:
+    if design["ribs"] > 6:
         sys.exit("the mesh is too coarse for so many ribs")
     Path(sys.argv[2]).write_text(json.dumps(simulate(design)))
