@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
+from itertools import chain
+from math import inf
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
@@ -10,6 +12,7 @@ from pydantic_core import ErrorDetails
 from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode
 
 from emodm.errors import EmodmError, unknown
 from emodm.text import read_text
@@ -19,6 +22,9 @@ Schema = TypeVar("Schema", bound=BaseModel)
 MAX_MEGABYTES = 2
 """Room for 20,000 variables that are declared one by one."""
 
+MAX_VALUES = 300_000
+"""With aliases written out. Those 20,000 variables have about 200,000 keys and values."""
+
 SHOWN_ERRORS = 10
 
 
@@ -26,7 +32,15 @@ def load_yaml(path: str | Path) -> dict[str, Any]:
     """The mapping in a YAML 1.2 file, where `1e-3` is a number and `no` is text."""
     text = read_text(path, MAX_MEGABYTES).replace("\N{NO-BREAK SPACE}", " ")
     try:
-        data = YAML(typ="safe", pure=True).load(text)
+        yaml = YAML(typ="safe", pure=True)
+        if (document := yaml.compose(text)) and _size(document, {}) > MAX_VALUES:
+            raise EmodmError(
+                f"{path}: with its aliases written out, it is past the limit of {MAX_VALUES:,} "
+                "values; repeat less through `*name`, and never inside `&name` itself"
+            )
+        data = yaml.constructor.construct_document(document) if document else None
+    except EmodmError:
+        raise
     except MarkedYAMLError as error:
         line = error.problem_mark.line + 1
         raise EmodmError(f"{path}: line {line}: {_syntax_problem(error)}") from None
@@ -53,6 +67,17 @@ def validate(model: type[Schema], data: Any, source: str | Path) -> Schema:
     errors = [e for e in errors if not (strays and e["type"] == "missing")]
     lines = dict.fromkeys(f"{source}: {_explain(model, data, details)}" for details in errors)
     raise EmodmError("\n".join(list(lines)[:SHOWN_ERRORS]))
+
+
+def _size(node: Node, known: dict[int, float]) -> float:
+    """The values under a node, as often as aliases repeat them. Long text counts as several."""
+    if isinstance(node, ScalarNode):
+        return 1.0 + len(node.value) // 100
+    if id(node) not in known:
+        known[id(node)] = inf  # which a node that holds itself will find
+        parts = chain(*node.value) if isinstance(node, MappingNode) else node.value
+        known[id(node)] = 1 + sum(_size(part, known) for part in parts)
+    return known[id(node)]
 
 
 def _syntax_problem(error: MarkedYAMLError) -> str:
