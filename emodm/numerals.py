@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 import numpy as np
@@ -57,6 +57,16 @@ def readings(cell: object) -> dict[str, float]:
     return found
 
 
+def is_number(cell: object) -> bool:
+    return not means_no_value(cell) and bool(readings(cell))
+
+
+def decimal_marks(cells: Iterable[object]) -> frozenset[str]:
+    """The marks that some cell shows to be decimal, as `0,5` does and `1,500` does not."""
+    texts = (cell for cell in cells if isinstance(cell, str) and ("." in cell or "," in cell))
+    return frozenset(mark for found in map(readings, texts) if len(found) == 1 for mark in found)
+
+
 def typed_number(text: str) -> float | None:
     """A number that stands alone, or None if it is not finite or, like `1,234`, is ambiguous."""
     found = readings(text)
@@ -64,11 +74,16 @@ def typed_number(text: str) -> float | None:
     return number if np.isfinite(number) and not ("," in text and len(found) > 1) else None
 
 
-def to_numbers(cells: NDArray[np.object_], place: Callable[[int, int], str]) -> Array:
+def to_numbers(
+    cells: NDArray[np.object_],
+    place: Callable[[int, int], str],
+    file_marks: frozenset[str] | None = None,
+) -> Array:
     """Convert a grid of cells. `place(row, column)` says where one is, for an error.
 
     Whether `1,234` is over a thousand is settled by the other cells of its column, or else by
-    those of the grid. Where they do not settle it, it is an error.
+    those of the grid, or else by `file_marks`. Where they do not settle it, it is an error.
+    With `file_marks`, the same goes for `1.234`, which is otherwise doubted only beside a comma.
     """
     values = np.empty(cells.shape)
     unread = []
@@ -77,10 +92,12 @@ def to_numbers(cells: NDArray[np.object_], place: Callable[[int, int], str]) -> 
             values[:, column] = cells[:, column].astype(float)
         except (TypeError, ValueError):
             unread.append(column)
-    commas = any("," in str(cell) for column in unread for cell in cells[:, column])
+    doubtful = any("," in str(cell) for column in unread for cell in cells[:, column]) or (
+        file_marks not in (None, {"."}) and any(type(c) is str and "." in c for c in cells.flat)
+    )
     marks: dict[int, set[str]] = {}
     doubts: list[tuple[int, int, dict[str, float]]] = []
-    for column in range(cells.shape[1]) if commas else unread:
+    for column in range(cells.shape[1]) if doubtful else unread:
         marks[column] = set()
         for row, cell in enumerate(cells[:, column]):
             if not (found := readings(cell)):
@@ -91,9 +108,9 @@ def to_numbers(cells: NDArray[np.object_], place: Callable[[int, int], str]) -> 
             values[row, column] = next(iter(found.values()))
             if len(found) == 1:
                 marks[column].update(found)
-            elif commas and abs(found["."] - found[","]) > 0:
+            elif doubtful and abs(found["."] - found[","]) > 0:
                 doubts.append((row, column, found))
-    everywhere = set[str]().union(*marks.values())
+    everywhere = set[str]().union(*marks.values()) or set(file_marks or ())
     for row, column, found in doubts:
         values[row, column] = _settle(found, marks[column] or everywhere, place(row, column))
     return values
@@ -105,5 +122,5 @@ def _settle(found: dict[str, float], marks: set[str], place: str) -> float:
     small, large = sorted(found.values(), key=abs)
     raise EmodmError(
         f"{place}: this may mean {small:g} or {large:.0f}; "
-        "use a decimal point throughout, and no thousands separator"
+        "write no thousands separator, and save with decimal points and commas between the cells"
     )

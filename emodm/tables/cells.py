@@ -19,6 +19,11 @@ def cell_grid(part: pd.DataFrame | pd.Series) -> NDArray[np.object_]:
     return cells
 
 
+def source_of(table: pd.DataFrame) -> str:
+    """What a message should call the table."""
+    return str(table.attrs.get("source", "the table"))
+
+
 def guarded(cell: Any) -> Any:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     risky = isinstance(cell, str) and _FORMULA.match(cell) and not readings(cell)

@@ -2,22 +2,22 @@
 
 import csv
 import io
-import re
-import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, zip_longest
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from emodm.errors import EmodmError
-from emodm.numerals import means_no_value, readings, to_numbers
-from emodm.tables.cells import cell_grid, unguarded
-from emodm.text import name_key, read_text, require_file
+from emodm.numerals import decimal_marks, is_number, means_no_value, to_numbers
+from emodm.tables.cells import cell_grid, source_of, unguarded
+from emodm.tables.headers import Names
+from emodm.tables.rows import say_left_out, without_summaries
+from emodm.text import read_text, require_file
 
 Row = tuple[int, Sequence[Any]]
 """A row's number in its file, and its cells."""
@@ -30,9 +30,20 @@ MAX_CELLS = 30_000_000
 HEADER_ROWS = 50
 """The header is looked for this far down, below titles and notes."""
 
+SAMPLED_CELLS = 10_000
+"""Enough to show a file's decimal mark, and which columns hold names."""
+
 _WORKBOOKS = {".xlsx", ".xlsm", ".xls", ".ods"}
-_UNIT = re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]")
-_TOTALS = {"total", "totals", "grand_total", "sum", "average"}
+
+
+class _Reading(NamedTuple):
+    """One way to read a file: a sheet, or a separator. `top` starts with the likeliest header."""
+
+    score: tuple[int, int]
+    way: str
+    above: list[Row]
+    top: list[Row]
+    rest: Iterator[Row]
 
 
 def read_table(path: str | Path, columns: Collection[str] = ()) -> pd.DataFrame:
@@ -42,20 +53,16 @@ def read_table(path: str | Path, columns: Collection[str] = ()) -> pd.DataFrame:
     and headers that differ from them in case, spacing or a bracketed unit take their spelling.
     `attrs["units"]` keeps those units. An empty cell is "". `numbers` converts columns.
     """
-    names = _Names(columns)
-    readers = _sheets(path) if Path(path).suffix.lower() in _WORKBOOKS else _separations(path)
-    options = []
-    for sheet, rows in readers:
-        if top := list(islice(rows, HEADER_ROWS)):
-            scores = [names.score(cells) for _, cells in top]
-            options.append((max(scores), sheet, top[scores.index(max(scores)) :], rows))
-    if not options:
-        raise EmodmError(f"{path}: no table here; the file is empty, or is not CSV or XLSX")
-    score, sheet, top, rest = max(options, key=lambda option: option[0])
-    rivals = [other[1] for other in options if other[0][0] == score[0] > 0]
-    if sheet and len(rivals) > 1:
-        raise EmodmError(f"{path}: the sheets {rivals} all fit; save the right one by itself")
-    return _frame(top[0][1], [*top[1:], *rest], names, str(path))
+    names, workbook = Names(columns), Path(path).suffix.lower() in _WORKBOOKS
+    found = _best_sheet(path, names) if workbook else _best_separator(path, names)
+    above = [number for number, cells in found.above if sum(map(is_number, cells)) > 1]
+    say_left_out(str(path), above, f"above the header in row {found.top[0][0]}")
+    table = _frame(found.top[0][1], [*found.top[1:], *found.rest], names, str(path))
+    sample = table.head(max(2, SAMPLED_CELLS // max(1, table.shape[1]))).to_numpy()
+    if workbook or found.way not in ", ":  # such files are saved where 12.500 is over a thousand
+        table.attrs["decimal_marks"] = decimal_marks(sample.flat)
+    numeric = [any(map(is_number, cells)) for cells in sample.T]
+    return without_summaries(table, labels=table.columns[~np.array(numeric, dtype=bool)])
 
 
 def numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
@@ -67,45 +74,41 @@ def numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     def place(row: int, column: int) -> str:
         return f"{source_of(table)}: row {part.index[row]}, {columns[column]}"
 
-    values = to_numbers(cell_grid(part), place)
+    values = to_numbers(cell_grid(part), place, table.attrs.get("decimal_marks"))
     return pd.DataFrame(values, index=part.index, columns=part.columns)
 
 
-def source_of(table: pd.DataFrame) -> str:
-    """What an error should call the table."""
-    return str(table.attrs.get("source", "the table"))
+def _best_sheet(path: str | Path, names: Names) -> _Reading:
+    best, *others = _ranked(_sheets(path), names, path)
+    if rivals := [other.way for other in others if other.score[0] == best.score[0] > 0]:
+        raise EmodmError(
+            f"{path}: the sheets {[best.way, *rivals]} all fit; "
+            "hide the others, or save the right one by itself"
+        )
+    return best
 
 
-class _Names:
-    """Recognises the caller's column names among header cells."""
-
-    def __init__(self, columns: Collection[str]) -> None:
-        self._known = {name_key(name): name for name in columns}
-
-    def read(self, cell: object) -> tuple[str, str]:
-        """The name in a header cell, and its unit."""
-        text = unguarded(str(cell).strip())
-        if name := self._known.get(name_key(text).removeprefix("#").lstrip("_")):
-            return name, ""
-        if parts := _UNIT.fullmatch(unicodedata.normalize("NFKC", text)):
-            if name := self._known.get(name_key(f"{parts[1]}_{parts[2]}")):
-                return name, ""
-            if name := self._known.get(name_key(parts[1])):
-                return name, parts[2].strip()
-        return self._known.get(name_key(text), text), ""
-
-    def score(self, cells: Sequence[Any]) -> tuple[int, int]:
-        """How much a row looks like the header: its known names, then its cells of text."""
-        words = [c for c in cells if isinstance(c, str) and c.strip(' "+-.,;\t|0123456789eE')]
-        words += [c for c in cells if c in ("e", "E")]
-        found = {name_key(self.read(word)[0]) for word in words}
-        return len(found & self._known.keys()), len(words)
-
-
-def _separations(path: str | Path) -> Iterator[tuple[str, Iterator[Row]]]:
+def _best_separator(path: str | Path, names: Names) -> _Reading:
+    """Titles and names hold spaces too, so those part the cells only where nothing else does."""
     lines = io.StringIO(read_text(path, MAX_MEGABYTES), newline="").readlines()
-    for separator in ",;\t|":
-        yield "", _filled(_records(lines, separator))
+    ways = ((separator, _filled(_records(lines, separator))) for separator in ",;\t| ")
+    readings = _ranked(ways, names, path)
+    best = next((reading for reading in readings if reading.way != " "), readings[0])
+    return readings[0] if best.score[0] == 0 and readings[0].score[0] > 1 else best
+
+
+def _ranked(
+    ways: Iterable[tuple[str, Iterator[Row]]], names: Names, path: str | Path
+) -> list[_Reading]:
+    readings = []
+    for way, rows in ways:
+        if top := list(islice(rows, HEADER_ROWS)):
+            scores = [names.score(cells) for _, cells in top]
+            header = scores.index(max(scores))
+            readings.append(_Reading(scores[header], way, top[:header], top[header:], rows))
+    if not readings:
+        raise EmodmError(f"{path}: no table here; the file is empty, or is not CSV or XLSX")
+    return sorted(readings, key=lambda reading: reading.score, reverse=True)
 
 
 def _records(lines: list[str], separator: str) -> Iterator[Sequence[Any]]:
@@ -120,7 +123,7 @@ def _records(lines: list[str], separator: str) -> Iterator[Sequence[Any]]:
 
 
 def _sheets(path: str | Path) -> Iterator[tuple[str, Iterator[Row]]]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     if zipfile.is_zipfile(require_file(path, MAX_MEGABYTES)):
         with zipfile.ZipFile(path) as archive:
@@ -128,9 +131,10 @@ def _sheets(path: str | Path) -> Iterator[tuple[str, Iterator[Row]]]:
                 raise EmodmError(f"{path}: unpacks past the limit of {MAX_UNPACKED_MEGABYTES} MB")
     try:
         with Path(path).open("rb") as stream, CalamineWorkbook.from_filelike(stream) as book:
-            for name in book.sheet_names:
-                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-                yield name, _filled(sheet.to_python(skip_empty_area=False))
+            for about in book.sheets_metadata:
+                if about.visible == SheetVisibleEnum.Visible:
+                    sheet = book.get_sheet_by_name(about.name, load_merged_cells=False)
+                    yield about.name, _filled(sheet.to_python(skip_empty_area=False))
     except CalamineError as error:
         raise EmodmError(f"{path}: not a readable workbook ({error}); save it again") from None
 
@@ -140,18 +144,19 @@ def _filled(rows: Iterable[Sequence[Any]]) -> Iterator[Row]:
     return ((number, cells) for number, cells in numbered if any(str(c).strip() for c in cells))
 
 
-def _frame(header: Sequence[Any], rows: list[Row], names: _Names, source: str) -> pd.DataFrame:
+def _frame(header: Sequence[Any], rows: list[Row], names: Names, source: str) -> pd.DataFrame:
     titles, units = map(list, zip(*map(names.read, header), strict=True))
     kept = [i for i, title in enumerate(titles) if title]
     for title, count in Counter(titles[i] for i in kept).items():
         if count > 1 and names.score([title])[0]:
             raise EmodmError(f"{source}: {count} columns are called {title!r}; keep one")
-    rows = [row for row in rows if row[1] != header and not _is_comment(row[1])]
+    asides = {number for number, cells in rows if cells == header or _is_comment(cells)}
+    say_left_out(source, sorted(asides), "with a comment, or the header again")
+    rows = [row for row in rows if row[0] not in asides]
     if len(rows) > 1 and _holds_units(rows[0][1], rows[1][1]):
+        say_left_out(source, [rows[0][0]], "read as the columns' units")
         for i, cell in enumerate(rows.pop(0)[1][: len(units)]):
             units[i] = units[i] or str(cell).strip(" ()[]").removeprefix("-")
-    if rows and name_key(next(c for c in rows[-1][1] if str(c).strip())).rstrip(":") in _TOTALS:
-        rows.pop()
     if len(rows) * len(header) > MAX_CELLS:
         raise EmodmError(f"{source}: the table is past the limit of {MAX_CELLS:,} cells")
     grid = np.full((len(rows), len(header)), "", dtype=object)
@@ -176,10 +181,12 @@ def _is_comment(cells: Sequence[Any]) -> bool:
 
 
 def _holds_units(first: Sequence[Any], second: Sequence[Any]) -> bool:
-    """Whether the first row has no numbers, and has words where the second has numbers."""
-    if any(readings(cell) and not means_no_value(cell) for cell in first):
-        return False
-    if all(str(cell).strip() in ("", "-") for cell in first):
-        return True
-    pairs = zip(first, second, strict=False)
-    return any(not readings(a) and readings(b) and not means_no_value(b) for a, b in pairs)
+    """Whether the first row has words alone, each in brackets or above a number, so no name."""
+    pairs = [(str(a).strip(), b) for a, b in zip_longest(first, second, fillvalue="")]
+    return all(
+        not is_number(a)
+        and not means_no_value(a)
+        and (is_number(b) or a[0] + a[-1] in ("()", "[]"))
+        for a, b in pairs
+        if a not in ("", "-")
+    )

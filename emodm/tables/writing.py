@@ -33,9 +33,10 @@ def write_table(frame: pd.DataFrame, path: str | Path | None) -> None:
     require_writable(path, frame.shape[1])
     with atomic(path) as draft:
         if separator := _SEPARATORS.get(draft.suffix.lower()):
-            with draft.open("w", encoding="utf-8", newline="") as stream:
+            with draft.open("w", encoding=_encoding(rows), newline="") as stream:
                 _write_csv(rows, stream, separator)
         else:
+            _require_no_controls(rows, path)
             _write_xlsx(rows, draft)
 
 
@@ -46,6 +47,22 @@ def require_writable(path: str | Path, width: int) -> None:
         raise EmodmError(f"{path}: tables are written to .csv, .tsv or .xlsx files")
     if suffix == ".xlsx" and width > XLSX_COLUMNS:
         raise EmodmError(f"{path}: a sheet holds at most {XLSX_COLUMNS} columns; use .csv")
+
+
+def _encoding(rows: list[list[Any]]) -> str:
+    """Excel needs a byte order mark to read UTF-8. ASCII has none, for some scripts trip on it."""
+    plain = all(cell.isascii() for row in rows for cell in row if isinstance(cell, str))
+    return "utf-8" if plain else "utf-8-sig"
+
+
+def _require_no_controls(rows: list[list[Any]], path: str | Path) -> None:
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
+
+    for cell in (cell for row in rows for cell in row if isinstance(cell, str)):
+        if ILLEGAL_CHARACTERS_RE.search(cell):
+            raise EmodmError(
+                f"{path}: a workbook cannot hold the control character in {cell!r:.40}; use .csv"
+            )
 
 
 def _write_csv(rows: list[list[Any]], stream: TextIO, separator: str) -> None:
