@@ -8,24 +8,22 @@ from typer import Argument, Option
 from emodm.cli.options import Device, assignments
 from emodm.study.wording import counted
 
-OPTUNA_SUFFIXES = {".db", ".sqlite", ".sqlite3"}
-
 
 def import_(
-    source: Annotated[Path, Argument(help="A CSV or XLSX file, or an Optuna database (.db).")],
+    source: Annotated[Path, Argument(help="A table, or an Optuna database or journal.")],
     problem: Annotated[Path, Option(help="The problem file whose names the columns have.")],
     into: Annotated[Path, Option(help="A new folder for the run.")],
     condition: Annotated[
         list[str] | None, Option(help="A condition that held then, as tip_load=3000.")
     ] = None,
-    study: Annotated[str | None, Option(help="Which study of an Optuna database.")] = None,
+    study: Annotated[str | None, Option(help="Which study of an Optuna storage.")] = None,
 ) -> None:
     """Store evaluations that were made elsewhere, as history."""
     from emodm.study.imports import import_run
-    from emodm.study.other_optimisers import open_optuna
+    from emodm.study.other_optimisers import is_optuna_storage, open_optuna
 
     conditions = assignments("--condition", condition or [])
-    found = open_optuna(source, study) if source.suffix.lower() in OPTUNA_SUFFIXES else source
+    found = open_optuna(source, study) if is_optuna_storage(source) else source
     run = import_run(found, problem, into, conditions=conditions)
     print(
         f"Imported {run.evaluations} evaluations ({run.failed.sum()} failed) of "

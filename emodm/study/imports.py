@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import logging
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -15,18 +14,30 @@ import pandas as pd
 from emodm.arrays import Array
 from emodm.errors import EmodmError, unknown
 from emodm.numerals import typed_number
+from emodm.runs.failures import suspected_codes
 from emodm.runs.run import Run
 from emodm.space.codec import Codec, Variable
-from emodm.study.design_tables import choice_index, require_columns, require_units, table_values
-from emodm.study.other_optimisers import optuna_table, pymoo_table
+from emodm.study.design_tables import choice_index, require_columns, table_values
+from emodm.study.import_columns import with_known_names
+from emodm.study.other_optimisers import (
+    from_optuna_frame,
+    optuna_headers,
+    optuna_table,
+    pymoo_table,
+)
 from emodm.study.problem_file import ProblemSpec, read_problem
-from emodm.tables import cell_grid, numbers, read_table, source_of
-from emodm.text import name_key
+from emodm.tables import (
+    cell_grid,
+    leave_out,
+    marked_failed,
+    numbers,
+    read_table,
+    source_of,
+    without_summaries,
+    without_unfinished,
+)
 
 logger = logging.getLogger(__name__)
-
-_CELL = re.compile(r"(.+?)_?\[?(\d+)\]?(?:_?[(\[](.*)[)\]])?")
-"""The key of a vector's column: its name, its index, and perhaps a unit."""
 
 
 def import_run(
@@ -45,22 +56,23 @@ def import_run(
     spec = read_problem(problem)
     if into is not None and Path(into).exists():
         raise EmodmError(f"{into}: exists already; import into a new folder")
-    table = _with_known_names(_table(source, spec), spec)
+    table = _table(source, spec)
     require_columns(table, spec.objectives)
     if table.empty:
-        raise EmodmError(f"{source_of(table)}: has a header but no rows")
+        raise EmodmError(f"{source_of(table)}: has no finished rows")
     constraints = {name: c for name, c in spec.constraints.items() if _filled(table, [name])}
     variables = [own for v in spec.codec.variables if (own := _as_found(v, table))]
     if not variables:
         require_columns(table, [variable.columns[0] for variable in spec.codec.variables[:3]])
     old = ProblemSpec(variables=spec.variables, objectives=spec.objectives, constraints=constraints)
-    codec = replace(old.codec, variables=tuple(variables))
+    codec = _with_stated_units(replace(old.codec, variables=tuple(variables)), table.attrs["units"])
     X, outputs = table_values(table, codec, list(old.outputs))
     Y, (lower, upper) = outputs.to_numpy(copy=True), np.transpose(list(old.outputs.values()))
     Y[~(np.isfinite(Y) & (lower <= Y) & (upper >= Y)).all(axis=1)] = np.nan
-    if not (whole := np.isfinite(X).all(axis=1)).all():
-        rows = ", ".join(map(str, table.index[np.flatnonzero(~whole)[:10]]))
-        logger.warning("Left out %d rows that lack a variable's value: %s", (~whole).sum(), rows)
+    whole = np.isfinite(X).all(axis=1)
+    table = leave_out(table, ~whole, "with a variable missing")
+    for code in suspected_codes(Y[whole]):
+        logger.warning("%s", code.notice(list(old.outputs)[code.column]))
     if np.isnan(Y[whole]).all():
         raise EmodmError(f"{source_of(table)}: no row has every variable and plausible outputs")
     present = {*codec.slices, *constraints}
@@ -83,41 +95,40 @@ def import_run(
 
 
 def _table(source: Any, spec: ProblemSpec) -> pd.DataFrame:
+    """The source's finished rows, under the problem file's names."""
+    own = [*spec.codec.columns, *spec.outputs, *spec.conditions]
     if isinstance(source, str | Path):
-        return read_table(source, [*spec.codec.columns, *spec.outputs, *spec.conditions])
-    if isinstance(source, pd.DataFrame):
-        return source
-    if hasattr(source, "get_trials"):
-        return optuna_table(source, spec)
-    if hasattr(source, "pop") and hasattr(source, "problem"):
-        return pymoo_table(source, spec)
-    raise EmodmError(
-        f"cannot import a {type(source).__name__}; "
-        "give a CSV or XLSX file, a DataFrame, a pymoo result or an Optuna study"
+        table = read_table(source, [*optuna_headers(spec), *own])
+    elif isinstance(source, pd.DataFrame):
+        table = source
+    elif hasattr(source, "get_trials"):
+        table = optuna_table(source, spec)
+    elif hasattr(source, "pop") and hasattr(source, "problem"):
+        table = pymoo_table(source, spec)
+    else:
+        raise EmodmError(
+            f"cannot import a {type(source).__name__}; "
+            "give a CSV or XLSX file, a DataFrame, a pymoo result or an Optuna study"
+        )
+    table = with_known_names(from_optuna_frame(table, spec), spec)
+    table = without_unfinished(table, spec.outputs, own)
+    if (failed := marked_failed(table, own)).any():
+        table = table.assign(
+            **{name: table[name].mask(failed) for name in spec.outputs if name in table}
+        )
+    choices = [column for v in spec.codec.variables if v.choices for column in v.columns]
+    return without_summaries(table, labels=[*choices, *spec.conditions])
+
+
+def _with_stated_units(codec: Codec, units: Mapping[str, str]) -> Codec:
+    """A header's unit stays with the run, so that a study in another unit can refuse it."""
+    return replace(
+        codec,
+        variables=tuple(replace(v, unit=v.unit or units.get(v.name, "")) for v in codec.variables),
+        objectives=tuple(
+            replace(o, unit=o.unit or units.get(o.name, "")) for o in codec.objectives
+        ),
     )
-
-
-def _with_known_names(table: pd.DataFrame, spec: ProblemSpec) -> pd.DataFrame:
-    """Spell columns as the problem does, with each vector's numbered from 0 on its own mesh."""
-    vectors = {name_key(name): name for name, variable in spec.variables.items() if variable.size}
-    scalars = [name for name, variable in spec.variables.items() if not variable.size]
-    plain = {name_key(name): name for name in (*scalars, *spec.outputs, *spec.conditions)}
-    names, units = [plain.get(name_key(c), c) for c in table], dict(table.attrs.get("units", {}))
-    cells: dict[str, list[tuple[int, int]]] = {}
-    for position, key in enumerate(map(name_key, table.columns)):
-        if key not in plain and (cell := _CELL.fullmatch(key)) and cell[1] in vectors:
-            cells.setdefault(vectors[cell[1]], []).append((int(cell[2]), position))
-    for name, found in cells.items():
-        first = min(min(found)[0], 1)
-        for i, (index, position) in enumerate(sorted(found)):
-            if index != first + i:
-                fault = f"{name}_{index} twice" if index < first + i else f"no {name}_{first + i}"
-                raise EmodmError(f"{source_of(table)}: has {fault}; a vector needs each cell once")
-            names[position] = f"{name}_{i}"
-    renamed = table.set_axis(names, axis=1)
-    renamed.attrs = {"source": source_of(table), "units": units}
-    require_units(renamed, spec.units)
-    return renamed
 
 
 def _filled(table: pd.DataFrame, columns: list[str]) -> bool:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import logging
+import re
 from dataclasses import replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +13,21 @@ import pandas as pd
 
 from emodm.arrays import Mask
 from emodm.errors import EmodmError, unknown
+from emodm.numerals import typed_number
 from emodm.space.codec import Codec
 from emodm.study.design_tables import design_table
 from emodm.study.problem_file import ProblemSpec
+from emodm.tables import leave_out, source_of
+from emodm.tables.rows import say_left_out
 from emodm.text import name_key
 
-logger = logging.getLogger(__name__)
+OPTUNA_PREFIXES = ("params_", "values_", "user_attrs_")
+"""What `Study.trials_dataframe` puts before a variable, an objective and any other output."""
+
+_SQLITE, _JOURNAL = b"SQLite format 3", b'{"op_code"'
+"""How Optuna's two kinds of storage file start."""
+
+_ENDED = ("COMPLETE", "FAIL")
 
 
 def pymoo_table(result: Any, spec: ProblemSpec) -> pd.DataFrame:
@@ -54,7 +64,9 @@ def optuna_table(study: Any, spec: ProblemSpec) -> pd.DataFrame:
                 f"{source} set out to {direction.name.lower()} what the problem file calls {name} "
                 f"and would {goal}; check the order and the signs of the objectives"
             )
-    trials = [t for t in study.get_trials(deepcopy=False) if t.state.name in ("COMPLETE", "FAIL")]
+    trials = study.get_trials(deepcopy=False)
+    say_left_out(source, [t.number for t in trials if t.state.name not in _ENDED], "not finished")
+    trials = [t for t in trials if t.state.name in _ENDED]
     rows = [
         {name: t.user_attrs[name] for name in spec.constraints if name in t.user_attrs}
         | t.params
@@ -66,26 +78,76 @@ def optuna_table(study: Any, spec: ProblemSpec) -> pd.DataFrame:
     return _feasible_part(table, feasible, source)
 
 
+def optuna_headers(spec: ProblemSpec) -> list[str]:
+    """The headers by which to find the table in a CSV file of Optuna's trials."""
+    names = [*spec.codec.columns, *spec.outputs]
+    return [prefix + name for prefix in OPTUNA_PREFIXES for name in names]
+
+
+def from_optuna_frame(table: pd.DataFrame, spec: ProblemSpec) -> pd.DataFrame:
+    """The table of `Study.trials_dataframe` under plain names. Any other stays as it is."""
+    own = {*spec.codec.columns, *spec.outputs}
+    if not any(str(column).startswith("params_") and column not in own for column in table):
+        return table
+    names: dict[str, str] = {}
+    if unnamed := [column for column in table if re.fullmatch(r"value|values_\d+", str(column))]:
+        _require_objectives(source_of(table), len(unnamed), spec)
+        names = dict(zip(map(str, unnamed), spec.objectives, strict=True))
+    for prefix, column in product(OPTUNA_PREFIXES, map(str, table)):
+        if (
+            column.startswith(prefix)
+            and (name := column.removeprefix(prefix)) not in names.values()
+        ):
+            names.setdefault(column, name)
+    limits = table.filter(regex="^system_attrs_constraints")
+    broken = limits.map(_has_positive).to_numpy(dtype=bool).any(axis=1)
+    own_columns = [column for column in table if column in names or column not in names.values()]
+    return _feasible_part(table[own_columns].rename(columns=names), ~broken, source_of(table))
+
+
+def is_optuna_storage(path: Path) -> bool:
+    return path.is_file() and _start(path).startswith((_SQLITE, _JOURNAL))
+
+
+def _start(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return stream.read(len(_SQLITE))
+
+
 def open_optuna(path: Path, name: str | None) -> Any:
-    """The study called `name`, or the only one, in an Optuna database file."""
+    """The study called `name`, or the only one, in an Optuna database or journal file."""
     try:
         import optuna
         from sqlalchemy.exc import SQLAlchemyError
     except ImportError:
         raise EmodmError("reading an Optuna study needs `pip install optuna`") from None
-    if not path.is_file():
-        raise EmodmError(f"{path}: no such file")
     try:
-        storage = optuna.storages.RDBStorage(f"sqlite:///{path}", skip_table_creation=True)
+        storage = (
+            optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(path)))
+            if _start(path).startswith(_JOURNAL)
+            else optuna.storages.RDBStorage(f"sqlite:///{path}", skip_table_creation=True)
+        )
         names = optuna.get_all_study_names(storage)
-    except (SQLAlchemyError, RuntimeError, optuna.exceptions.OptunaError) as error:
+    except (
+        SQLAlchemyError,
+        RuntimeError,
+        ValueError,
+        LookupError,
+        TypeError,
+        optuna.exceptions.OptunaError,
+    ) as error:
         cause = str(error.__cause__ or error).splitlines()[0]
-        raise EmodmError(f"{path}: not a readable Optuna database: {cause}") from None
+        raise EmodmError(f"{path}: not a readable Optuna storage: {cause}") from None
     if name is None and len(names) != 1:
         raise EmodmError(f"{path}: holds the studies {names}; choose one with `--study`")
     if name is not None and name not in names:
         raise EmodmError(f"{path}: {unknown('study', name, names)}")
     return optuna.load_study(study_name=name or names[0], storage=storage)
+
+
+def _has_positive(cell: object) -> bool:
+    """Of a number, or a tuple of them as it is printed."""
+    return any((typed_number(part) or 0) > 0 for part in str(cell).strip("()[],").split(", "))
 
 
 def _constraints(trial: Any) -> list[float]:
@@ -116,8 +178,5 @@ def _require_objectives(source: str, count: int, spec: ProblemSpec) -> None:
 
 def _feasible_part(table: pd.DataFrame, feasible: Mask, source: str) -> pd.DataFrame:
     """These tools' constraints have no names, so a design that broke one would pass for sound."""
-    if not feasible.all():
-        logger.warning("Left out %d designs that broke a constraint.", (~feasible).sum())
-    table = table[feasible]
     table.attrs["source"] = source
-    return table
+    return leave_out(table, ~feasible, "with a broken constraint")

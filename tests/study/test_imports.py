@@ -1,0 +1,113 @@
+"""Evaluations that were made elsewhere, in the files that other tools write."""
+
+from pathlib import Path
+
+import optuna
+import pandas as pd
+import pytest
+from optuna.storages.journal import JournalFileBackend, JournalStorage
+
+from emodm import EmodmError, import_run, load_run
+
+COIL = """\
+variables: {gap: {range: [0, 5], unit: mm}, turns: {range: [10, 90]}}
+objectives: {loss: {goal: minimize}, torque: {goal: maximize}}
+"""
+
+FILES = {
+    "comsol": "% Model,coil.mph\n% gap (mm),turns,loss (W),torque (N*m)\n"
+    "1.25,20,5.1,0.8\n2.5,40,4.2,0.7\n",
+    "dakota": "%eval_id interface gap   turns  loss  torque \n"
+    "1        NO_ID     1.25  20     5.1   0.8    \n"
+    "2        NO_ID     2.5   40     4.2   0.7    \n",
+    "ax": ",trial_index,arm_name,trial_status,generation_node,loss,torque,gap,turns\n"
+    "0,0,0_0,COMPLETED,Sobol,5.1,0.8,1.25,20\n1,1,1_0,ABANDONED,Sobol,0,9,3,30\n"
+    "2,2,2_0,COMPLETED,MBM,4.2,0.7,2.5,40\n3,3,3_0,RUNNING,MBM,,,4,50\n",
+    "totals": "name,gap,turns,loss,torque\na,1.25,20,5.1,0.8\nb,2.5,40,4.2,0.7\n"
+    "Total,3.75,60,9.3,1.5\n",
+}
+
+
+@pytest.fixture
+def imported(shop):
+    def imported_(source, problem=COIL):
+        Path("coil.yaml").write_text(problem)
+        if isinstance(source, str):
+            Path("old.dat").write_text(source, encoding="utf-8")
+            source = "old.dat"
+        return import_run(source, "coil.yaml")
+
+    return imported_
+
+
+def rows(run):
+    return [[*x, *f] for x, f in zip(run.designs[:], run.objectives * run.codec.signs, strict=True)]
+
+
+@pytest.mark.parametrize("tool", FILES)
+def test_each_tools_table_gives_the_same_run(imported, tool):
+    assert rows(imported(FILES[tool])) == [[1.25, 20, 5.1, 0.8], [2.5, 40, 4.2, 0.7]]
+
+
+@pytest.mark.parametrize("route", ["study", "frame", "csv", "journal"])
+@pytest.mark.parametrize("named", [True, False])
+@pytest.mark.filterwarnings("ignore::optuna.exceptions.ExperimentalWarning")
+def test_optunas_trials_come_in_alike_by_every_route(shop, imported, caplog, route, named):
+    storage = JournalStorage(JournalFileBackend("optuna.log"))
+    study = optuna.create_study(storage=storage, directions=["minimize", "maximize"])
+    if named:
+        study.set_metric_names(["loss", "torque"])
+    for gap, state in enumerate(["COMPLETE", "FAIL", "PRUNED", None, "COMPLETE"]):
+        study.enqueue_trial({"gap": gap, "turns": 20})
+        trial = study.ask()
+        trial.suggest_float("gap", 0, 5), trial.suggest_int("turns", 10, 90)
+        trial.set_constraint("heat", gap - 3.5)
+        if state:
+            values = [5.1, 0.8] if state == "COMPLETE" else None
+            study.tell(trial, values, optuna.trial.TrialState[state])
+    frame = study.trials_dataframe()
+    run = imported({"frame": frame, "csv": frame.to_csv()}.get(route, study))
+    if route == "journal":
+        shop("import", "optuna.log", "--problem", "coil.yaml", "--into", "old")
+        run = load_run("old")
+    assert (rows(run)[0], run.failed.tolist()) == ([0, 20, 5.1, 0.8], [False, True])
+    assert "left out 2 rows" in caplog.text
+    assert "left out 1 row with a broken constraint" in caplog.text
+
+
+def test_a_row_marked_as_failed_is_a_failure_whatever_its_numbers(imported):
+    run = imported("gap,turns,loss,torque,status\n1,20,5,1,ok\n2,30,0,0,FAILED\n")
+    assert run.failed.tolist() == [False, True]
+
+
+def test_a_choice_called_average_is_no_summary(imported):
+    problem = "variables: {pool: {choices: [max, sum, average]}}\nobjectives: {f: {goal: minimize}}"
+    assert rows(imported("pool,f\nmax,3\nsum,1\naverage,2\n", problem)) == [[0, 3], [1, 1], [2, 2]]
+
+
+VECTOR = "variables: {x: {size: 2, range: [0, 9], unit: mm}}\nobjectives: {f: {goal: minimize}}"
+
+
+@pytest.mark.parametrize("header", ["x(1),x(2),x(3)", "X_0 (mm),X_1 (mm),X_2 (mm)", "x1,x2,x3"])
+def test_a_vector_keeps_every_cell_of_a_finer_mesh(imported, header):
+    assert rows(imported(f"{header},f\n1,2,3,4\n", VECTOR)) == [[1, 2, 3, 4]]
+
+
+@pytest.mark.parametrize(
+    ("source", "problem", "message"),
+    [
+        ("gap (m),turns,loss,torque\n1,20,5,1\n", COIL, "gap is in m, but .* mm"),
+        ("gap,turns,loss,torque\nm,-,W,Nm\n1,20,5,1\n", COIL, "gap is in m, but .* mm"),
+        (pd.DataFrame({"Gap [m]": [1], "loss": 5, "torque": 1}), COIL, "gap is in m, but .* mm"),
+        ("x_0,x_1,x_2 (m),f\n1,2,3,4\n", VECTOR, "x is in m, but .* mm"),
+        ("x_0 (mm),x_1 (m),f\n1,2,4\n", VECTOR, "x has cells in mm and in m"),
+    ],
+)
+def test_another_unit_is_refused_naming_both(imported, source, problem, message):
+    with pytest.raises(EmodmError, match=message):
+        imported(source, problem)
+
+
+def test_a_headers_unit_stays_with_the_run(imported):
+    codec = imported(FILES["comsol"]).codec
+    assert [entry.unit for entry in (*codec.variables, *codec.objectives)] == ["mm", "", "W", "N*m"]
