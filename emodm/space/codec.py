@@ -11,16 +11,27 @@ from numpy.typing import NDArray
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
+from emodm.space.lattice import Lattice
+from emodm.space.linear_text import Comparisons, parse
+from emodm.space.region import TOLERANCE, Region
+from emodm.space.spreading import spread
 
 if TYPE_CHECKING:
     from pymoo.core.problem import Problem
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
+TYPED = 1e-6
+"""The share by which a design that was written with six or seven digits may miss a constraint."""
+
 
 @dataclass(frozen=True)
 class Variable:
-    """A scalar (`size` is None) or a vector. A choice is held as an index into `choices`."""
+    """A scalar (`size` is None) or a vector, which is a grid, row by row, if it has a `shape`.
+
+    With a `step` its values are `lower` plus the multiples. With `levels` they are those numbers.
+    A choice among names is held as an index into `choices`.
+    """
 
     name: str
     lower: float | tuple[float, ...]
@@ -30,6 +41,9 @@ class Variable:
     integer: bool = False
     choices: tuple[str, ...] = ()
     unit: str = ""
+    step: float = 0.0
+    levels: tuple[float, ...] = ()
+    shape: tuple[int, ...] = ()
 
     @property
     def width(self) -> int:
@@ -55,13 +69,15 @@ class Codec:
     """Describes a problem's variables and objectives, and converts both.
 
     `named` is true when the user chose the names. Only then does a name denote the same physical
-    quantity in two problems.
+    quantity in two problems. `constraints` name outputs; `input_constraints` are linear in the
+    variables, and no decoded design breaks one.
     """
 
     variables: tuple[Variable, ...]
     objectives: tuple[Objective, ...]
     constraints: tuple[str, ...] = ()
     named: bool = False
+    input_constraints: tuple[str, ...] = ()
 
     @staticmethod
     def of(problem: Problem) -> Codec:
@@ -101,6 +117,7 @@ class Codec:
             tuple(Objective(**fields) for fields in stored["objectives"]),
             tuple(stored["constraints"]),
             stored["named"],
+            tuple(stored.get("input_constraints", ())),
         )
 
     def to_json(self) -> dict[str, Any]:
@@ -129,21 +146,22 @@ class Codec:
         """Multiplying by these turns declared objectives into minimised ones, and back."""
         return np.array([-1.0 if objective.maximize else 1.0 for objective in self.objectives])
 
-    @cached_property
+    @property
     def lower(self) -> Array:
-        return self._per_column([variable.lower for variable in self.variables], np.float64)
+        return self._lattice.lower
 
-    @cached_property
+    @property
     def upper(self) -> Array:
-        return self._per_column([variable.upper for variable in self.variables], np.float64)
+        """The highest values. One is below its bound if the steps do not end there."""
+        return self._lattice.upper
 
     @cached_property
     def categorical(self) -> Mask:
         return self._per_column([bool(variable.choices) for variable in self.variables], np.bool_)
 
-    @cached_property
+    @property
     def discrete(self) -> Mask:
-        return self._per_column([v.integer or bool(v.choices) for v in self.variables], np.bool_)
+        return self._lattice.discrete
 
     @cached_property
     def fixed(self) -> Mask:
@@ -160,33 +178,107 @@ class Codec:
         return U
 
     def decode(self, U: Array) -> Array:
-        """Map points of the unit cube to valid designs."""
-        start, length = self._interval
-        X: Array = start + U * length
-        X[..., self._logarithmic] = np.exp(X[..., self._logarithmic])
-        X[..., self.discrete] = np.rint(X[..., self.discrete]) + 0.0  # + 0.0 turns -0.0 into 0.0
-        return np.clip(X, self.lower, self.upper, out=X)
+        """Map points of the unit cube to valid designs, which break no input constraint."""
+        return self._repaired(self._on_lattice(U))
 
     def snap(self, U: Array) -> Array:
         """Move points to where their designs encode, so that equal designs are equal points."""
         U = U.clip(0.0, 1.0)
-        if (grid := self.discrete | self.fixed).any():
-            U[..., grid] = self.encode(self.decode(U))[..., grid]
+        if (grid := self.discrete | self.fixed).any() or self.input_constraints:
+            X = self._on_lattice(U)
+            valid = self._repaired(X)
+            np.copyto(U, self.encode(valid), where=grid | (valid != X))
         return U
+
+    def spread(self, U: Array, rng: np.random.Generator) -> Array:
+        """Turn uniform points, [n, d], into ones that are uniform where the constraints hold."""
+        if not self.input_constraints:
+            return U
+        X = self._on_lattice(U)
+        for region in self._regions:
+            X[:, region.columns] = spread(region, X[:, region.columns], rng)
+        return self.snap(self.encode(X))
+
+    def rounded(self, X: Array) -> Array:
+        """Give each discrete column its nearest value. Bounds and constraints are not applied."""
+        return self._lattice.rounded(X)
+
+    def broken(self, X: Array) -> Mask:
+        """Which input constraints each design breaks, [n, constraints], beyond rounding."""
+        rules = self._comparisons
+        excess = X @ rules.A.T - rules.b
+        sizes = np.abs(X) @ np.abs(rules.A).T + np.abs(rules.b)
+        exact = TOLERANCE * (self._lattice.sizes(X) @ np.abs(rules.A).T)
+        failing = np.where(rules.equal, np.abs(excess), excess) > TYPED * sizes + exact
+        return np.asarray(failing @ (rules.source[:, None] == range(len(self.input_constraints))))
+
+    def require_designs(self) -> None:
+        """Refuse input constraints that cannot be read, or that leave no design."""
+        for region in self._regions:
+            _ = region.known
+
+    def _on_lattice(self, U: Array) -> Array:
+        start, length = self._interval
+        X: Array = start + U * length
+        X[..., self._logarithmic] = np.exp(X[..., self._logarithmic])
+        if self.discrete.any():
+            lattice = self._lattice
+            X = lattice.values(np.where(lattice.listed, X, lattice.ranks(X)))
+        return np.clip(X, self.lower, self.upper, out=X)
+
+    def _repaired(self, X: Array) -> Array:
+        if not self.input_constraints:
+            return X
+        rows = X.reshape(-1, self.n_var).copy()
+        for region in self._regions:
+            rows[:, region.columns] = region.repaired(rows[:, region.columns])
+        return rows.reshape(X.shape)
+
+    @cached_property
+    def _comparisons(self) -> Comparisons:
+        vectors = {v.name: self.slices[v.name] for v in self.variables if v.size is not None}
+        return parse(self.input_constraints, self.columns, vectors, self.categorical)
+
+    @cached_property
+    def _regions(self) -> list[Region]:
+        return Region.all_of(self._comparisons, self._lattice, self.input_constraints)
+
+    @cached_property
+    def _lattice(self) -> Lattice:
+        variables, columns = self.variables, np.arange(self.n_var)
+        lower = self._per_column([v.lower for v in variables], np.float64)
+        upper = self._per_column([v.upper for v in variables], np.float64)
+        steps = [0 if v.levels else v.step or v.integer or bool(v.choices) for v in variables]
+        step = self._per_column(steps, np.float64)
+        log = self._per_column([v.log and not v.levels for v in variables], np.bool_)
+        levels = tuple(
+            (columns[self.slices[v.name]], np.unique(np.array(v.levels, dtype=float)))
+            for v in variables
+            if v.levels
+        )
+        whole = self._per_column([v.integer and not v.levels for v in variables], np.bool_)
+        return Lattice(
+            np.where(whole, np.ceil(lower) + 0.0, lower), upper, step, log, levels
+        ).tight()
 
     @cached_property
     def _logarithmic(self) -> Indices:
-        return np.flatnonzero(self._per_column([v.log for v in self.variables], np.bool_))
+        return np.flatnonzero(self._lattice.log)
 
     @cached_property
     def _interval(self) -> tuple[Array, Array]:
-        # Half a step on either side gives the end values of an integer a full share of the cube.
-        margin = 0.5 * self.discrete
-        start = self._scaled(self.lower - margin)
-        return start, self._scaled(self.upper + margin) - start
+        # Half a step on either side gives a discrete column's end values a full share of the cube.
+        lattice = self._lattice
+        margin = lattice.step / 2
+        below = np.where(lattice.log, np.minimum(margin, self.lower / 2), margin)
+        start = self._scaled(self.lower - below) - lattice.listed / 2
+        return start, self._scaled(self.upper + margin) + lattice.listed / 2 - start
 
     def _scaled(self, X: Array) -> Array:
-        scaled = np.array(X, dtype=float)
+        """Logarithms on a log scale, and ranks for listed values, which so get equal shares."""
+        lattice, scaled = self._lattice, np.array(X, dtype=float)
+        if lattice.levels:
+            scaled = np.where(lattice.listed, lattice.ranks(scaled), scaled)
         scaled[..., self._logarithmic] = np.log(scaled[..., self._logarithmic])
         return scaled
 

@@ -24,13 +24,13 @@ def probes(codec: Codec) -> Array:
     """[PROBES, d]. Each variable's values follow from its name, so adding one moves no other."""
     parts = [
         smooth_designs(
-            replace(codec, variables=(variable,)),
+            replace(codec, variables=(variable,), input_constraints=()),
             PROBES,
             np.random.default_rng(zlib.crc32(variable.name.encode())),
         )
         for variable in codec.variables
     ]
-    return codec.snap(np.hstack(parts))
+    return codec.snap(_allowed(codec, np.hstack(parts), np.random.default_rng(0)))
 
 
 def opening(codec: Codec, start: int, n: int, rng: np.random.Generator) -> Array:
@@ -40,12 +40,15 @@ def opening(codec: Codec, start: int, n: int, rng: np.random.Generator) -> Array
     probe = (rows - rows // 3 - 1)[smooth]
     chosen = smooth_designs(codec, len(probe), rng)
     chosen[probe < PROBES] = probes(codec)[probe[probe < PROBES]]
-    U[smooth] = chosen
+    U[smooth], U[~smooth] = chosen, codec.spread(U[~smooth], rng)
     return U
 
 
 def smooth_designs(codec: Codec, n: int, rng: np.random.Generator) -> Array:
     """Each vector is a level plus a gentle random relief; other variables are uniform."""
+    if codec.input_constraints:
+        unbound = smooth_designs(replace(codec, input_constraints=()), max(n, PROBES), rng)
+        return _allowed(codec, unbound, rng)[:n]
     modes = Modes.of(codec)
     constant = modes.order == 0
     # Drawn for every order, used or not, so that the stream is the same on every mesh.
@@ -57,6 +60,20 @@ def smooth_designs(codec: Codec, n: int, rng: np.random.Generator) -> Array:
     weights[:, constant] = latin_hypercube(n, int(constant.sum()), rng)
     uniform = latin_hypercube(n, codec.n_var, rng)
     return np.where(modes.covered, weights @ modes.unit_shapes, uniform).clip(0.0, 1.0)
+
+
+def _allowed(codec: Codec, U: Array, rng: np.random.Generator) -> Array:
+    """Bring designs within the input constraints, and not only onto their faces.
+
+    A vector moves from the face toward another row's, which keeps it smooth. The rest are redrawn.
+    """
+    if not codec.input_constraints:
+        return U
+    nearest, unbound = codec.snap(U), replace(codec, input_constraints=()).snap(U)
+    moved = (nearest != unbound).any(axis=1)
+    others = rng.choice(nearest if moved.all() else nearest[~moved], len(U))
+    inward = nearest + (moved * rng.random(len(U)))[:, None] * (others - nearest)
+    return codec.snap(np.where(Modes.of(codec).covered, inward, codec.spread(U, rng)))
 
 
 def latin_hypercube(n: int, d: int, rng: np.random.Generator) -> Array:

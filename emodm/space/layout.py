@@ -34,6 +34,8 @@ def _merge(old: Variable, new: Variable) -> Variable:
         upper=float(max(np.max(old.upper), np.max(new.upper))),
         log=old.log and new.log,
         integer=False,
+        step=0.0,
+        levels=(),
     )
 
 

@@ -1,5 +1,6 @@
 """Carrying designs from one problem to another with other bounds, variables or mesh."""
 
+import re
 import unicodedata
 
 import numpy as np
@@ -7,6 +8,7 @@ import numpy as np
 from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.space.codec import Codec, Objective, Variable
+from emodm.space.linear_text import NUMBER
 
 
 def require_same_units(source: Codec, target: Codec, origin: str = "the history") -> None:
@@ -55,15 +57,34 @@ def transfer(X: Array, source: Codec, target: Codec) -> Array:
     known = {variable.name: variable for variable in source.variables}
     for new in target.variables:
         old = known.get(new.name)
-        if old is not None and bool(old.choices) == bool(new.choices):
+        if old is not None and _comparable(old, new):
             values = resample(X[:, source.slices[old.name]], new.width, nearest=bool(old.choices))
             moved[:, target.slices[new.name]] = _relabel(values, old, new)
     return moved
 
 
+def _comparable(old: Variable, new: Variable) -> bool:
+    """Both are numbers, both are names, or one's names are numbers such as "2.2"."""
+    names = old.choices or new.choices
+    return bool(old.choices) == bool(new.choices) or np.isfinite(_numbers(names)).any().item()
+
+
 def _relabel(values: Array, old: Variable, new: Variable) -> Array:
-    if not old.choices:
+    if old.choices and new.choices:
+        lookup = np.array(
+            [new.choices.index(c) if c in new.choices else np.nan for c in old.choices]
+        )
+    elif old.choices:
+        lookup = _numbers(old.choices)
+    elif new.choices:
+        same = values[..., None] == _numbers(new.choices)
+        return np.where(same.any(axis=-1), same.argmax(axis=-1), np.nan)
+    else:
         return values
-    index = [new.choices.index(name) if name in new.choices else np.nan for name in old.choices]
-    lookup = np.array([*index, np.nan])
-    return np.take(lookup, np.nan_to_num(values, nan=-1).astype(np.intp))
+    return np.take(np.append(lookup, np.nan), np.nan_to_num(values, nan=-1).astype(np.intp))
+
+
+def _numbers(names: tuple[str, ...]) -> Array:
+    return np.array(
+        [float(name) if re.fullmatch(f"-?{NUMBER}", name) else np.nan for name in names]
+    )
