@@ -3,6 +3,7 @@
 seeds: 30
 
 ranking:
+  weights: {gd: 1, igd: 1, hypervolume: 1, spacing: 1, mpfe: 1} # the paper's five
   scaled: false # the paper's criteria are in the objectives' own units
 
 experiments:

@@ -1,7 +1,8 @@
-"""Opening the files that users hand in, and comparing the names that they type."""
+"""Opening the files that users hand in, and comparing and listing the names that they type."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from pathlib import Path
 
 from charset_normalizer import from_bytes
@@ -37,3 +38,8 @@ def read_text(path: str | Path, megabytes: int) -> str:
 def name_key(name: object) -> str:
     """What is left of a name without its case and spacing. Equal keys mean the same name."""
     return re.sub(r"[\s_]+", "_", unicodedata.normalize("NFKC", str(name)).strip().casefold())
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    more = f" and {len(names) - most} more" if len(names) > most else ""
+    return "; ".join(names[:most]) + more

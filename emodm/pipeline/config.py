@@ -209,8 +209,10 @@ def load_config(files: Iterable[str | Path], overrides: Mapping[str, Any]) -> tu
 
 
 def _merged(old: Any, new: Any) -> Any:
+    """Key by key, but `weights` as a whole: they are the list of criteria too."""
     if isinstance(old, dict) and isinstance(new, Mapping):
-        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
+        kept = {key: value for key, value in old.items() if key != "weights"}
+        return old | {key: _merged(kept.get(key), value) for key, value in new.items()}
     return new
 
 

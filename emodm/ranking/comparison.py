@@ -10,6 +10,7 @@ import pandas as pd
 
 from emodm.arrays import Array
 from emodm.ranking.criteria import Criterion
+from emodm.ranking.disagreement import OVERALL, disagreement
 from emodm.ranking.mcdm import Topsis, Vikor, topsis, topsis_kernel, vikor, vikor_kernel
 from emodm.ranking.robustness import Robustness, Rule, resample_means, robustness
 from emodm.ranking.samples import Sample, Scores, gather, natural
@@ -17,6 +18,7 @@ from emodm.ranking.settings import ComparisonSettings
 from emodm.ranking.significance import Friedman, friedman
 from emodm.ranking.statistics import statistics, too_few_runs
 from emodm.ranking.ties import mid_ranks
+from emodm.text import listed
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,8 @@ class Comparison:
     """By criterion, over the same problems; empty if there are fewer than two."""
     statistics: pd.DataFrame
     notes: Sequence[str]
+    disagreement: str | None
+    """The first of the notes, if other criteria would give another winner."""
 
     @property
     def weighted(self) -> list[Criterion]:
@@ -90,6 +94,12 @@ def _compare(
     winner = (overall or next(iter(problems.values()))).first("topsis")[0]
     reference = next(m for m in (settings.reference, usual, winner) if m in methods and m)
     table = statistics(samples, criteria, reference, settings.alpha)
+    costs = {sample.problem: (sample.methods, sample.mean_costs) for sample in samples}
+    winners = {case: verdict.first("topsis") for case, verdict in problems.items()}
+    if tests and overall:
+        ranks = np.column_stack([test.mean_ranks for test in tests.values()])
+        costs, winners[OVERALL] = {OVERALL: (methods, ranks)} | costs, overall.first("topsis")
+    flag = disagreement(criteria, costs, winners)
     return Comparison(
         experiment=name,
         rows=rows,
@@ -101,7 +111,8 @@ def _compare(
         overall=overall,
         friedman=tests,
         statistics=table,
-        notes=_notes(samples, methods, table, reference, settings.alpha),
+        notes=[*filter(None, [flag]), *_notes(samples, methods, table, reference, settings.alpha)],
+        disagreement=flag,
     )
 
 
@@ -188,8 +199,3 @@ def _notes(
             "correction, so '=' does not mean that methods are alike."
         )
     return notes
-
-
-def listed(names: Sequence[str], most: int = 6) -> str:
-    more = f" and {len(names) - most} more" if len(names) > most else ""
-    return "; ".join(names[:most]) + more

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from emodm.text import name_key
+
 
 @dataclass(frozen=True)
 class Indicator:
@@ -33,6 +35,26 @@ INDICATORS = {
     "mpfe": Indicator("MPFE", "largest distance from a point of the set to the reference front"),
 }
 
+DEFAULT_CRITERIA = ("igd_plus", "hypervolume")
+"""By neither can a set beat one that dominates it, and both ask that it cover the front."""
+
+COVERAGE = {"igd", "igd_plus", "hypervolume", "normalised_hypervolume", "epsilon"}
+BLIND_TO_COVERAGE = {"gd", "gd_plus", "gd_rss", "mpfe", "spacing", "spacing_front"}
+"""A set that has collapsed onto one point of the front scores perfectly on these."""
+
+SYNONYMS = {
+    "hv": "hypervolume",
+    "hyper_volume": "hypervolume",
+    "nhv": "normalised_hypervolume",
+    "igd+": "igd_plus",
+    "igdplus": "igd_plus",
+    "igdp": "igd_plus",
+    "gd+": "gd_plus",
+    "ep": "epsilon",
+    "sp": "spacing",
+}
+"""Other names of indicators, jMetal's and PlatEMO's among them. jMetal's NHV is a shortfall."""
+
 PAPER_CRITERIA = ("gd", "igd", "hypervolume", "spacing", "mpfe")
 """The five indicators of the ranking paper, in its order."""
 
@@ -53,6 +75,12 @@ class Criterion:
     @property
     def title(self) -> str:
         return self.label or self.name
+
+
+def indicator_of(column: str) -> str:
+    """The indicator that a column holds, however it is spelt or scaled."""
+    name = name_key(column).removesuffix(SCALED)
+    return SYNONYMS.get(name, name)
 
 
 def indicator_criterion(column: str, weight: float = 1.0) -> Criterion:

@@ -1,35 +1,48 @@
 """Deciding which columns of a user's table are criteria, in which direction and at what weight."""
 
-from collections.abc import Sequence
+import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from math import isfinite
 
 from emodm.errors import EmodmError, unknown
 from emodm.ranking.criteria import (
+    BLIND_TO_COVERAGE,
+    COVERAGE,
     INDICATORS,
     PAPER_CRITERIA,
     SCALED,
+    SYNONYMS,
     Criterion,
     indicator_criterion,
+    indicator_of,
 )
 from emodm.ranking.settings import RankingSettings
 from emodm.text import name_key
+
+logger = logging.getLogger(__name__)
 
 _OURS = {name + end: indicator_criterion(name + end) for name in INDICATORS for end in ("", SCALED)}
 _LABELS = {name: criterion.label for name, criterion in _OURS.items()} | {"hv": "HV"}
 
 MAXIMIZE = {
-    **{name: criterion.maximize for name, criterion in _OURS.items()},
-    **dict.fromkeys(["hv", "hyper_volume"], True),
-    **dict.fromkeys(["igd+", "igdplus", "gd+", "gd_plus", "epsilon", "sp"], False),
+    name: indicator_of(name) == "hypervolume"
+    for name in (*_OURS, *SYNONYMS, *sorted(COVERAGE | BLIND_TO_COVERAGE))
 }
 """The indicators whose direction is beyond doubt. `spread` and `r2` are not among them."""
 
 BOOKKEEPING = {
     "id", "index", "points", "evaluations", "evals", "n_eval", "budget", "training_evaluations",
-    "seconds", "training_seconds", "time", "runtime", "wall_time",
+    "seconds", "training_seconds", "time", "runtime", "wall_time", "n", "pop_size", "population",
+    "generations", "fe", "fes", "maxfe", "nfe",
 }  # fmt: skip
 """Numbers that describe a run without judging it. They are ranked on only when asked for."""
+
+_STAND_INS = (
+    ("igd_plus" + SCALED, "igd_plus", "igd" + SCALED, "igd"),
+    ("hypervolume" + SCALED, "hypervolume"),
+)
+"""Each default criterion in the pipeline's table, then what serves where added rows lack it."""
 
 
 @dataclass(frozen=True)
@@ -53,37 +66,82 @@ class Choices:
 
 
 def choose_criteria(
-    columns: Sequence[str], numeric: Sequence[str], choices: Choices
+    columns: Sequence[str], numeric: Sequence[str], choices: Choices, gaps: Mapping[str, str]
 ) -> list[Criterion]:
-    """The criteria among `columns`, of which `numeric` hold numbers."""
+    """The criteria among `columns`, of which `numeric` hold numbers.
+
+    `gaps` says, for each column that some method did not report, where that is.
+    """
     lower = [find(name, columns, "--minimize") for name in choices.minimize]
     higher = [find(name, columns, "--maximize") for name in choices.maximize]
     if both := sorted({*lower} & {*higher}):
         raise EmodmError(f"{both[0]!r} is in both --minimize and --maximize")
-    chosen = {}
     ours = all(name + SCALED in columns for name in PAPER_CRITERIA)  # the pipeline's scores.csv
     if choices.criteria:
-        names = [find(name, columns, "--criteria") for name in choices.criteria]
-    elif ours:
-        chosen = {c.name: c for c in RankingSettings().criteria() if c.name in columns}
-        names = [name for name, criterion in chosen.items() if criterion.weight]
+        names, beside = [find(name, columns, "--criteria") for name in choices.criteria], []
     else:
-        wanted = {*MAXIMIZE, *map(name_key, numeric)} - BOOKKEEPING
-        names = [name for name in columns if name_key(name) in wanted]
+        names, beside = _unasked(columns, numeric, choices, gaps, ours)
     names = list(dict.fromkeys([*names, *lower, *higher]))
+    _require_rankable(names, [*lower, *higher], gaps)
+    weights = _weights(choices.weights, names)
+    if ours:
+        beside = [c.name for c in RankingSettings().criteria() if c.name in columns]
+    elif choices.criteria:  # to show whether they disagree
+        beside = [n for n in numeric if name_key(n) in MAXIMIZE and indicator_of(n) in COVERAGE]
+    criteria = []
+    for name in dict.fromkeys([*names, *(name for name in beside if name not in gaps)]):
+        maximize = name in higher or (name not in lower and MAXIMIZE[name_key(name)])
+        described = _OURS[name] if ours and name in _OURS else Criterion(name)
+        label, weight = described.label or _LABELS.get(name, ""), weights.get(name, 0.0)
+        criteria.append(replace(described, maximize=maximize, weight=weight, label=label))
+    return criteria
+
+
+def _unasked(
+    columns: Sequence[str],
+    numeric: Sequence[str],
+    choices: Choices,
+    gaps: Mapping[str, str],
+    ours: bool,
+) -> tuple[list[str], list[str]]:
+    """The columns to rank on where `--criteria` is not given, and those to show beside them."""
+    weighted = [item.rpartition("=")[0] for item in choices.weights if "=" in item]
+    if ours:
+        wanted = [stand_ins[0] for stand_ins in _STAND_INS]
+        shared = [[n for n in names if n in columns and n not in gaps] for names in _STAND_INS]
+        names, beside = [found[0] for found in shared if found], []
+        columns = [name for name in columns if name in names or name.endswith(SCALED)]
+    else:
+        keys = {*MAXIMIZE, *map(name_key, numeric)} - BOOKKEEPING
+        wanted = [name for name in columns if name_key(name) in keys]
+        names = [name for name in wanted if name not in gaps]
+        covered = any(indicator_of(name) in COVERAGE for name in names)
+        all_weighted = len(weighted) < len(choices.weights)
+        blind = BLIND_TO_COVERAGE if covered and not all_weighted else ()
+        beside = [name for name in names if indicator_of(name) in blind]
+        names = [name for name in names if name not in beside]
+    for name in wanted:
+        if name in gaps:
+            logger.warning("Not ranked on %s, which is empty for %s.", name, gaps[name])
+    names += [find(name, columns, "--weights") for name in weighted]
+    return names or [name for name in wanted if name in gaps], beside
+
+
+def _require_rankable(
+    names: Sequence[str], directed: Sequence[str], gaps: Mapping[str, str]
+) -> None:
     if not names:
         raise EmodmError("no column of scores found; name them with --minimize and --maximize")
-    if unsure := [n for n in names if name_key(n) not in MAXIMIZE and n not in [*lower, *higher]]:
+    if lacking := [name for name in names if name in gaps]:
+        raise EmodmError(
+            f"{lacking[0]} is empty for {gaps[lacking[0]]}, which has other scores. Fill it in, "
+            "write `nan` where it is undefined, or list in --criteria the columns that all have"
+        )
+    if unsure := [n for n in names if name_key(n) not in MAXIMIZE and n not in directed]:
         raise EmodmError(
             f"is lower or higher better for {', '.join(map(repr, unsure[:8]))}? Name each in "
             "--minimize or --maximize, or leave it out by listing the others in --criteria"
         )
-    for name, weight in _weights(choices.weights, names).items():
-        maximize = name in higher or (name not in lower and MAXIMIZE[name_key(name)])
-        described = _OURS[name] if ours and name in _OURS else Criterion(name)
-        label = described.label or _LABELS.get(name, "")
-        chosen[name] = replace(described, maximize=maximize, weight=weight, label=label)
-    return list(chosen.values())
 
 
 def find(name: str, columns: Sequence[str], option: str) -> str:

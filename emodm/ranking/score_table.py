@@ -11,28 +11,32 @@ import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from emodm.errors import EmodmError
 from emodm.numerals import means_no_value, readings
-from emodm.ranking.comparison import listed
 from emodm.ranking.samples import Scores
-from emodm.ranking.score_columns import MAXIMIZE, Choices, choose_criteria, find
-from emodm.tables import numbers, read_table
-from emodm.text import name_key
+from emodm.ranking.score_columns import BOOKKEEPING, MAXIMIZE, Choices, choose_criteria, find
+from emodm.ranking.score_gaps import gaps
+from emodm.tables import leave_out, numbers, read_table, without_summaries, without_unfinished
+from emodm.text import listed, name_key
 
 logger = logging.getLogger(__name__)
 
 METHOD = ("method", "algorithm", "optimizer", "optimiser", "solver", "alternative", "algo")
 PROBLEM = ("problem", "function", "benchmark", "dataset", "instance")
 SIZE = ("n_obj", "m", "n_var", "d", "dim", "dimension", "train_n_var")
-SEED = ("seed", "run", "trial", "repeat", "replicate")
-INDICATOR = ("indicator", "metric", "criterion")
-VALUE = ("value", "score")
+SEED = ("seed", "run", "trial", "repeat", "replicate", "executionid")
+INDICATOR = ("indicator", "metric", "criterion", "indicatorname")
+VALUE = ("value", "score", "indicatorvalue")
 _ROLES = ("experiment", *METHOD, *PROBLEM, *SIZE, *SEED, *INDICATOR)
 _SPENT = ["evaluations", "training_evaluations"]
 """Columns of the pipeline's own table, which are shown beside the ranks."""
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f]")
+
+_MEAN = re.compile(r"^([^\s(±]+)\s*(?:\([^()]*\)|±\s*[\d.,]+(?:[eE][+-]?\d+)?)\s*[-+=≈]?$")
+"""A cell of a paper's table, such as `8.10e-1 (2.10e-2) +`."""
 
 LIMITS = {"methods": 1000, "problems": 2000, "problem-method pairs": 50_000, "criteria": 100}
 
@@ -51,7 +55,9 @@ def read_scores(path: str | Path, choices: Choices) -> Scores:
 
 def _scores(table: pd.DataFrame, choices: Choices) -> Scores:
     columns = list(table.columns)
-    table = table.loc[[not all(map(means_no_value, row)) for row in table.to_numpy()]]
+    empty = np.array([all(map(means_no_value, row)) for row in table.to_numpy()], dtype=bool)
+    table = leave_out(table, empty, "with no name and no score")
+    table = without_unfinished(table, (), [*choices.problem, *filter(None, [choices.method])])
     if table.empty:
         raise EmodmError("the table has a header but no rows")
     if table.columns.has_duplicates:
@@ -60,7 +66,9 @@ def _scores(table: pd.DataFrame, choices: Choices) -> Scores:
     keys = list(dict.fromkeys(keys or _among(columns, PROBLEM + SIZE)))
     ids = [*_among(columns, ["experiment"]), *keys, *_among(columns, SEED)]
     if choices.wide:
-        runs, values = _from_wide(table, ids, choices.wide)
+        keys += [name for name in columns if name_key(name) in ("n", "fe") and name not in ids]
+        ids = list(dict.fromkeys([*ids, *keys]))
+        runs, values = _from_wide(without_summaries(table, labels=()), ids, choices.wide)
     else:
         method = _method_column(table, ids, choices)
         keys, ids = ([name for name in names if name != method] for names in (keys, ids))
@@ -75,15 +83,18 @@ def _scores(table: pd.DataFrame, choices: Choices) -> Scores:
     keys = keys or ["problem"]
 
     numeric = [name for name in values.columns if _is_numeric(values[name])]
-    criteria = choose_criteria(list(values.columns), numeric, choices)
+    judging = [n for n in values if n in numeric or name_key(n) in MAXIMIZE]
+    judging = [name for name in judging if name_key(name) not in BOOKKEEPING - {"points"}]
+    missing = {} if choices.wide else gaps(runs, keys, values[judging])
+    criteria = choose_criteria(list(values.columns), numeric, choices, missing)
     names = [criterion.name for criterion in criteria]
     _require_size(runs, keys, names)
     if taken := {*names} & {"case", *runs.columns}:
         raise EmodmError(f"a criterion cannot be called {min(taken)!r}; rename that column")
     spent = _SPENT if {*_SPENT} <= {*numeric} else []
     scores = numbers(values, list(dict.fromkeys(names + spent)))
-    if empty := [name for name in names if scores[name].isna().all()]:
-        raise EmodmError(f"the column {empty[0]!r} holds no numbers; leave it out with --criteria")
+    if blank := [c.name for c in criteria if c.weight and scores[c.name].isna().all()]:
+        raise EmodmError(f"the column {blank[0]!r} holds no numbers; leave it out with --criteria")
     if unused := [name for name in values.columns if name not in scores]:
         logger.info("Columns not used: %s", listed(unused))
     frame = pd.concat([part.reset_index(drop=True) for part in (runs, scores)], axis=1)
@@ -115,7 +126,11 @@ def _method_column(table: pd.DataFrame, ids: Sequence[str], choices: Choices) ->
 def _from_wide(
     table: pd.DataFrame, ids: Sequence[str], indicator: str
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    methods = [name for name in table.columns if name not in ids]
+    others = [name for name in table.columns if name not in ids]
+    methods = [name for name in others if name_key(name) not in BOOKKEEPING]
+    if unused := [name for name in others if name not in methods]:
+        logger.info("Columns not used: %s", listed(unused))
+    table = table.assign(**{name: table[name].map(_mean) for name in methods})
     if text := [name for name in methods if not _is_numeric(table[name])]:
         raise EmodmError(f"{text[0]!r} holds text; if it names the problems, say so with --problem")
     if not methods:
@@ -125,13 +140,19 @@ def _from_wide(
     return runs, pd.DataFrame({indicator: numbers(table, methods).to_numpy().ravel(order="F")})
 
 
+def _mean(cell: object) -> object:
+    return _MEAN.sub(r"\1", cell) if isinstance(cell, str) else cell
+
+
 def _from_stacked(runs: pd.DataFrame, rest: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     (indicator,), (value,) = (_among(list(rest.columns), names) for names in (INDICATOR, VALUE))
     ids = list(runs.columns)
     stacked = runs.assign(indicator=_labels(rest, [indicator])[indicator])
     _require_distinct(stacked, always=True)
-    stacked["value"] = numbers(rest, [value])[value]
-    values = stacked.pivot(index=ids, columns="indicator", values="value")
+    numbers(rest, [value])  # here, a bad cell is named by its row in the file
+    stacked["value"] = rest[value]
+    values = stacked.pivot(index=ids, columns="indicator", values="value").fillna("")
+    values.attrs = rest.attrs
     return values.index.to_frame(index=False), values.reset_index(drop=True)
 
 

@@ -6,6 +6,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from emodm.errors import unknown
 from emodm.ranking.criteria import (
+    DEFAULT_CRITERIA,
     INDICATORS,
     PAPER_CRITERIA,
     SCALED,
@@ -39,7 +40,7 @@ class RankingSettings(ComparisonSettings):
     """The pipeline's `ranking` section."""
 
     weights: dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] = Field(
-        default=dict.fromkeys(PAPER_CRITERIA, 1.0),
+        default=dict.fromkeys(DEFAULT_CRITERIA, 1.0),
         description="The indicators to rank on, each with its relative weight.",
     )
     scaled: bool = Field(
@@ -57,8 +58,9 @@ class RankingSettings(ComparisonSettings):
         return weights
 
     def criteria(self) -> list[Criterion]:
-        """The weighted columns of `scores.csv`, then IGD in both units for the papers' tables."""
+        """The weighted columns of `scores.csv`, then those for the papers' tables and checks."""
         weights = {name + SCALED * self.scaled: weight for name, weight in self.weights.items()}
-        for column in ("igd", "igd" + SCALED):
+        usual = [name + SCALED * self.scaled for name in (*DEFAULT_CRITERIA, *PAPER_CRITERIA)]
+        for column in (*usual, "igd", "igd" + SCALED):
             weights.setdefault(column, 0.0)
         return [indicator_criterion(column, weight) for column, weight in weights.items()]

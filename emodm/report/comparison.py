@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from emodm.ranking.comparison import Comparison, Verdict, listed
+from emodm.ranking.comparison import Comparison, Verdict
 from emodm.ranking.criteria import SCALED, Criterion
 from emodm.ranking.scorecard import Record, Scorecard
 from emodm.report.blocks import Block, Picker, Section, Table, Text
@@ -30,6 +30,7 @@ from emodm.report.ranking_tables import (
     verdict_table,
 )
 from emodm.report.summary import summary_section
+from emodm.text import listed
 
 _POOLED = (
     "The reference is the non-dominated set pooled from all runs, so these scores compare the "

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 from emodm.arrays import Array
-from emodm.ranking.comparison import Comparison, Verdict, listed
+from emodm.ranking.comparison import Comparison, Verdict
 from emodm.ranking.mcdm import normalized
 from emodm.ranking.samples import PENALTY
 from emodm.ranking.scorecard import Scorecard
@@ -22,6 +22,7 @@ from emodm.report.notation import (
     scientific,
     weighting,
 )
+from emodm.text import listed
 
 RULES = {"topsis": "TOPSIS", "vikor": "VIKOR"}
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
-from emodm.ranking.comparison import Comparison, listed
-from emodm.report.blocks import Facts, Section, Table
+from emodm.ranking.comparison import Comparison
+from emodm.report.blocks import Facts, Section, Table, Text
 from emodm.report.ranking_tables import RULES
+from emodm.text import listed
 
 
 def summary_section(comparisons: Sequence[Comparison]) -> Section:
@@ -25,7 +26,13 @@ def summary_section(comparisons: Sequence[Comparison]) -> Section:
     firsts = [f"First by {title}" for title in RULES.values()]
     header = ["Experiment", "Problems", "Best mean most often", *firsts, "Compromise set"]
     caption = "The rankings judge the fronts alone, whatever each method spent to find them."
-    return Section("Summary", [Facts(facts), Table(header, rows, caption, labels=len(header))])
+    flags = [
+        Text(f"{comparison.experiment}: {comparison.disagreement}".removeprefix(": "), note=True)
+        for comparison in comparisons
+        if comparison.disagreement
+    ]
+    table = Table(header, rows, caption, labels=len(header))
+    return Section("Summary", [Facts(facts), table, *flags])
 
 
 def _most_wins(comparison: Comparison) -> str:

@@ -135,10 +135,10 @@ def test_too_few_runs_for_any_mark_are_pointed_out():
 
 def test_the_settings_pick_columns_and_refuse_unknown_indicators():
     criteria = RankingSettings(weights={"hypervolume": 3, "igd": 1}, scaled=False).criteria()
-    assert [(c.name, c.weight, c.maximize) for c in criteria] == [
-        ("hypervolume", 3, True),
-        ("igd", 1, False),
-        ("igd_scaled", 0, False),
-    ]
+    weighted = [(c.name, c.weight, c.maximize) for c in criteria if c.weight]
+    assert weighted == [("hypervolume", 3, True), ("igd", 1, False)]
+    assert "igd_scaled" in [c.name for c in criteria]
+    default = [c.name for c in RankingSettings().criteria() if c.weight]
+    assert default == ["igd_plus_scaled", "hypervolume_scaled"]
     with pytest.raises(ValidationError, match="did you mean 'hypervolume'"):
         RankingSettings(weights={"hypervolum": 1})

@@ -2,8 +2,11 @@ import pandas as pd
 import pytest
 
 from emodm.errors import EmodmError
+from emodm.ranking.comparison import compare
+from emodm.ranking.criteria import INDICATORS
 from emodm.ranking.score_columns import Choices
 from emodm.ranking.score_table import read_scores
+from emodm.ranking.settings import ComparisonSettings
 
 LONG = """problem,method,seed,igd,hv
 zdt1,a,1,0.5,2.5
@@ -108,3 +111,76 @@ def test_a_bare_decision_matrix_takes_directions_and_weights(read):
 def test_a_doubtful_table_is_refused_with_its_cause(read, text, choices, message):
     with pytest.raises(EmodmError, match=message):
         read(text, **choices)
+
+
+def ranked_on(scores):
+    return [criterion.name for criterion in scores.criteria if criterion.weight]
+
+
+FIVE = "method,GD,IGD,HV,SP,MPFE\nspread,.02,.05,.6,.03,.09\ncollapsed,.0001,.7,.1,.0001,.0002\n"
+
+
+@pytest.mark.parametrize(
+    ("choices", "first", "other"),
+    [
+        ({}, "spread", "collapsed"),
+        ({"weights": ["1"] * 5}, "collapsed", "spread"),
+        ({"criteria": ["gd", "sp"]}, "collapsed", "spread"),
+        ({"weights": ["sp=9"]}, "collapsed", "spread"),
+    ],
+)
+def test_a_collapsed_front_wins_only_on_request_and_with_a_flag(read, choices, first, other):
+    (found,) = compare(read(FIVE, **choices), ComparisonSettings(resamples=9))
+    assert found.overall.first("topsis") == found.overall.first("vikor") == [first]
+    assert f"puts first: {other} overall, in place of {first}" in found.notes[0]
+
+
+def test_a_column_that_a_method_did_not_report_is_left_out_or_refused(read, caplog):
+    text = "problem,method,igd,hv\np,a,2,1\np,b,1,2\nq,a,2,1\nq,b,1,\n"
+    assert ranked_on(read(text)) == ["igd"]
+    assert "Not ranked on hv, which is empty for b on q" in caplog.text
+    with pytest.raises(EmodmError, match="hv is empty for b on q"):
+        read(text, criteria=["igd", "hv"])
+    with pytest.raises(EmodmError, match="igd is empty for b,"):
+        read("method,igd,hv\na,1,\nb,,2\n")
+
+
+@pytest.mark.parametrize("row", ["b,,0", "b,1,nan", "b,failed,2"])
+def test_an_undefined_score_keeps_its_column(read, row):
+    assert ranked_on(read(f"method,igd,hv\na,2,1\n{row}\n")) == ["igd", "hv"]
+
+
+def test_rows_added_to_the_pipelines_table_are_ranked_on_the_columns_that_they_have(read):
+    own = {name + end: 0.5 for name in INDICATORS for end in ("", "_scaled")}
+    one_point = own | {"method": "point", "points": 1, "spacing": None, "spacing_scaled": None}
+    rows = [own | {"method": "own", "points": 9}, one_point]
+    table = pd.DataFrame(rows).to_csv(index=False)
+    assert ranked_on(read(table)) == ["igd_plus_scaled", "hypervolume_scaled"]
+    assert ranked_on(read(table, criteria=["spacing"])) == ["spacing"]
+    rows.append({"method": "added", "igd": 0.1, "hypervolume": 0.9})
+    scores = read(pd.DataFrame(rows).to_csv(index=False))
+    assert ranked_on(scores) == ["igd", "hypervolume"]
+    assert compare(scores, ComparisonSettings(resamples=9))[0].reference == "added"
+
+
+@pytest.mark.parametrize("form", ["{}", "{} (2.10e-2) +", "{}±0.1"])
+def test_platemos_table_has_means_beside_the_settings(read, form):
+    cells = [form.format(value) for value in ("8.1e-1", 0.72, 0.55, 0.51)]
+    text = "Problem,N,M,D,FE,A,B\nP1,100,3,7,9000,{},{}\nP2,91,3,12,9000,{},{}\n+/-/=,,,,,2/0/0,\n"
+    frame = read(text.format(*cells), wide="hv").frame
+    assert frame[["method", "hv"]].to_numpy().tolist() == [
+        ["A", 0.81], ["A", 0.55], ["B", 0.72], ["B", 0.51]
+    ]  # fmt: skip
+
+
+def test_jmetals_summary_has_a_criterion_for_each_indicator(read):
+    rows = [
+        f"{m},P,{i},{run},0.{run + 1}" for m in "ab" for i in ("HV", "EP", "IGD+") for run in (0, 1)
+    ]
+    scores = read("\n".join(["Algorithm,Problem,IndicatorName,ExecutionId,IndicatorValue", *rows]))
+    assert directions(scores) == {"HV": (True, 1), "EP": (False, 1), "IGD+": (False, 1)}
+    assert sorted(scores.frame["HV"]) == [0.1, 0.1, 0.2, 0.2]
+
+
+def test_a_run_that_is_still_going_is_no_failure(read):
+    assert runs(read("method,igd,status\na,1,done\na,,running\n")) == [["all", "a", 1]]
