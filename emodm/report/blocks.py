@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 
 @dataclass(frozen=True)
 class Text:
-    """A paragraph. A `note` is set apart, for what a reader must not miss."""
+    """A paragraph. A `note` is set apart, for what a reader must not miss; a `lead` is large."""
 
     text: str
     note: bool = False
+    lead: bool = False
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Table:
     labels: int = 1
     bold: frozenset[tuple[int, int]] = frozenset()
     footer: Sequence[Sequence[str]] = ()
+    bars: Mapping[tuple[int, int], float] = field(default_factory=dict)
+    """Cells with a bar behind their text, and its length from 0 to 1."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,15 @@ class Picker:
     views: Mapping[str, Sequence[Block]]
 
 
-Block = Text | Facts | Figure | Table | Picker
+@dataclass(frozen=True)
+class Widget:
+    """A part with a template of its own under assets/, which reads `block.data`."""
+
+    template: str
+    data: Any = None
+
+
+Block = Text | Facts | Figure | Table | Picker | Widget
 
 
 @dataclass(frozen=True)

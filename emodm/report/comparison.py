@@ -1,6 +1,7 @@
 """The report of a comparison: one page, and its tables as files."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import cycle
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import pandas as pd
 from emodm.ranking.comparison import Comparison, Verdict
 from emodm.ranking.criteria import SCALED, Criterion
 from emodm.ranking.scorecard import Record, Scorecard
-from emodm.report.blocks import Block, Picker, Section, Table, Text
+from emodm.report.blocks import Block, Figure, Picker, Section, Table, Text
 from emodm.report.costs import cost_figures, cost_table
 from emodm.report.exports import export, file_name
 from emodm.report.front_figures import front_figure
@@ -118,7 +119,7 @@ class _Chapter:
         export(self._folder, "rankings", rankings)
         views: dict[str, list[Block]] = {}
         for case, verdict in verdicts.items():
-            blocks = views[case] = []
+            blocks: list[Block] = []
             if case in self._evidence:
                 card, records = self._evidence[case]
                 blocks += [Text(_POOLED, note=True)] if card.pooled else []
@@ -126,6 +127,12 @@ class _Chapter:
                 blocks += filter(None, (figure(card, records, self._colours) for figure in draw))
             matrices = {"Means": [decisions[case]], "Normalised": [normal[case]]}
             blocks += [rankings[case], Picker("Matrix", matrices), *self._robustness(verdict)]
+            views[case] = [
+                replace(block, title=f"{block.title} ({case})")
+                if isinstance(block, Figure)
+                else block
+                for block in blocks
+            ]
         if not self._evidence:
             return [Picker("Problem", views)]
         table = problem_table(comparison, {case: e[0] for case, e in self._evidence.items()})

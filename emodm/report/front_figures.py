@@ -15,6 +15,7 @@ FAR = 3.0
 """Points this many times further off than the nearest set would squeeze the rest into a corner."""
 
 HEIGHT = 480
+STRAY = "#5a6672"
 
 
 def front_figure(
@@ -30,15 +31,16 @@ def front_figure(
     reference = "pooled front" if card.pooled else "reference front"
     data, strays = [_trace(front, front, GREY) | {"name": reference}], {}
     for (name, points), symbol in zip(sets.items(), cycle(SYMBOLS)):
-        if name in within and m in (2, 3):
+        if name in within and m > 1:
             points, strays[name] = points[within[name]], points[~within[name]]
         trace = _trace(points, front, colours[name], symbol)
         data.append(trace | {"name": name, "visible": name in shown or "legendonly"})
     if owners := [name for name, points in strays.items() for _ in points]:
         points = np.vstack(list(strays.values()))
-        trace = _trace(points, front, [colours[owner] for owner in owners], "circle")
+        trace = _trace(points, front, [colours[o] for o in owners] if m <= 3 else STRAY, "circle")
         far.append(f"{len(owners)} stray points")
-        data.append(trace | {"name": far[-1], "text": owners, "visible": "legendonly"})
+        text = np.repeat(owners, 1 if m <= 3 else m + 1)
+        data.append(trace | {"name": far[-1], "text": text, "visible": "legendonly"})
 
     caption = "Each method's run with the median IGD."
     if m > 3:

@@ -125,10 +125,20 @@ def overview_figure(
         marker = {"color": colours[method], "symbol": symbol, "size": 11 if lead else 9}
         points = {"x": rows["median"].tolist(), "y": rows["case"].tolist(), "mode": "markers"}
         data.append(points | {"name": method, "marker": marker, "opacity": 0.9})
+    rows_axis = LISTED | {"categoryarray": cases, "autorange": False, "range": [len(cases), -1]}
+    above = {"xref": "paper", "x": 0, "yanchor": "bottom", "yshift": 5, "showarrow": False}
+    narrow = {  # On a phone, each name stands above its row and the legend below the plot.
+        "yaxis": rows_axis | {"showticklabels": False},
+        "annotations": [above | {"y": row, "text": case} for row, case in enumerate(cases)],
+        "margin": {"l": 4, "r": 12},
+        "legend": BELOW,
+        "height": 130 + 46 * len(cases) + 20 * len(data),
+    }
     layout = {
         "xaxis": log_axis(criterion.title, table["median"]),
-        "yaxis": LISTED | {"categoryarray": cases, "autorange": False, "range": [len(cases), -1]},
+        "yaxis": rows_axis,
         "showlegend": True,
+        "meta": {"narrow": narrow},
     }
     return Figure(
         {"data": data, "layout": layout},

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from emodm.ranking.comparison import Comparison
 from emodm.report.blocks import Facts, Section, Table, Text
+from emodm.report.headline import headline
 from emodm.report.ranking_tables import RULES
 from emodm.text import listed
 
@@ -32,7 +33,11 @@ def summary_section(comparisons: Sequence[Comparison]) -> Section:
         if comparison.disagreement
     ]
     table = Table(header, rows, caption, labels=len(header))
-    return Section("Summary", [Facts(facts), table, *flags])
+    leads = [
+        Text(f"{c.experiment}: " * (len(comparisons) > 1) + headline(c), lead=True)
+        for c in comparisons
+    ]
+    return Section("Summary", [*leads, Facts(facts), table, *flags])
 
 
 def _most_wins(comparison: Comparison) -> str:

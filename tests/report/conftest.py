@@ -23,12 +23,13 @@ def open_page(browser):
     context = browser.new_context(viewport={"width": 1400, "height": 900}, offline=True)
     faults = []
 
-    def open_(path):
+    def open_(path, width=1400):
         page, address = context.new_page(), path.resolve().as_uri()
         local = (address, "data:", "blob:")
         page.on("request", lambda r: r.url.startswith(local) or faults.append(r.url))
         page.on("console", lambda m: m.type != "error" or faults.append(m.text))
         page.on("pageerror", lambda error: faults.append(str(error)))
+        page.set_viewport_size({"width": width, "height": 900})
         page.goto(address)
         return page
 
@@ -49,3 +50,27 @@ def draw_all():
         return len(plots)
 
     return draw
+
+
+@pytest.fixture
+def on_paper():
+    """Lay a page out as for A4, check that all of it is drawn and fits, and count its figures."""
+
+    def lay_out(page):
+        drawn = page.evaluate(
+            """() => {
+                dispatchEvent(new Event("beforeprint"));
+                const plots = [...document.querySelectorAll(".plot, .js-plotly-plot")];
+                return plots.map(plot => plot.querySelector(".trace, .hm, canvas") !== null);
+            }"""
+        )
+        assert all(drawn)
+        page.emulate_media(media="print")
+        page.set_viewport_size({"width": 718, "height": 1000})
+        edges = page.locator("table, .main-svg").evaluate_all(
+            "parts => parts.map(part => part.getBoundingClientRect().right)"
+        )
+        assert max(edges) <= 719
+        return len(drawn)
+
+    return lay_out

@@ -12,6 +12,7 @@ from emodm.report.attention_figures import attention_figure
 from emodm.report.blocks import Section
 from emodm.report.comparison import write_report
 from emodm.report.exports import file_name
+from emodm.report.front_figures import front_figure
 from emodm.runs.run import Checkpoint, Run
 from emodm.space.codec import Codec, Objective, Variable
 
@@ -121,3 +122,62 @@ def test_every_figure_is_drawn_offline(folder, open_page, draw_all):
         assert draw_all(front) == 1
         assert front.locator(drawn).count() > 0
     assert "Nothing feasible" in front.inner_text()
+
+
+def visibility(root, name):
+    """Whether the trace of that name is shown, in each drawn figure that has one."""
+    return root.locator(".drawn").evaluate_all(
+        "(plots, name) => plots.flatMap(p => p.data.filter(t => t.name === name).slice(-1))"
+        ".map(t => t.visible !== 'legendonly')",
+        name,
+    )
+
+
+def test_a_hidden_method_stays_hidden_in_every_figure_and_problem(folder, open_page, draw_all):
+    page = open_page(folder / "report.html")
+    problem = page.locator(".picker", has=page.get_by_label("Problem", exact=False)).first
+    draw_all(problem)
+    front = problem.locator("figure").first
+    front.locator(".traces", has_text="learned").locator(".legendtoggle").click()
+    front.locator(".traces[style*='opacity: 0.5']", has_text="learned").wait_for()
+    assert len(shown := visibility(page, "learned")) > 3
+    assert not any(shown)
+    problem.locator("select").first.select_option(index=1)
+    draw_all(front)
+    assert set(visibility(front, "learned")) == {False}
+
+
+def test_after_back_the_menu_and_every_title_name_the_problem_shown(folder, open_page):
+    page = open_page(folder / "report.html")
+    problem = page.locator(".picker", has=page.get_by_label("Problem", exact=False)).first
+    problem.locator("select").first.select_option(index=3)
+    page.goto("data:text/html,elsewhere")
+    page.go_back()
+    case = problem.locator("select").first.input_value()
+    titles = problem.locator("figure:has(.plot) h3").all_text_contents()
+    assert titles
+    assert all(title.endswith(f"({case})") for title in titles)
+
+
+def test_on_paper_every_figure_is_drawn_and_nothing_is_clipped(folder, open_page, on_paper):
+    assert on_paper(open_page(folder / "report.html")) == 16
+
+
+def test_on_a_phone_the_overview_keeps_most_of_the_width(folder, open_page, draw_all):
+    page = open_page(folder / "report.html", width=390)
+    overview = page.locator("figure:has(.plot)").first
+    draw_all(overview)
+    assert overview.locator(".nsewdrag").bounding_box()["width"] > 300
+    assert overview.locator(".annotation-text").first.text_content() == "curve, m=2, d=30"
+    assert page.evaluate("document.documentElement.scrollWidth") <= 390
+
+
+def test_a_stray_point_does_not_flatten_a_front_of_five_objectives():
+    own = card("five", 5, [30], np.random.default_rng(0))
+    record = own.entrants[0].record
+    record = record.model_copy(update={"front": [*record.front, [0, 0, 0, 0, 500.0]]})
+    figure = front_figure(own, {"learned": record}, {"learned": "#000000"})
+    shown = [t["y"] for t in figure.figure["data"] if t.get("visible", True) is True]
+    assert len(shown) == 2
+    assert np.nanmax(np.concatenate(shown)) < 3
+    assert "1 stray points" in figure.caption
