@@ -1,8 +1,8 @@
-"""The guided sampler's denoiser: a diffusion model of how a Pareto set departs from a hint.
+"""The guided sampler's denoiser: how a Pareto set departs from a prior mean.
 
 It works on a fixed number of principal components, so its size does not depend on the number of
-variables. It is conditioned on the position along the front and on the hint, a blend of past
-Pareto sets. The scaling of its input and output follows Karras et al. (2022).
+variables. It is conditioned on the position along the front and on the prior mean, a blend of
+past Pareto sets. The scaling of its input and output follows Karras et al. (2022).
 """
 
 import math
@@ -64,16 +64,16 @@ class Denoiser(nn.Module):
         return noisy
 
 
-def context_of(positions: Tensor, hints: Tensor, informed: bool) -> Tensor:
-    """`informed` says whether the hint follows from a description, or is the plain mean."""
+def context_of(positions: Tensor, means: Tensor, informed: bool) -> Tensor:
+    """`informed` says whether the prior mean follows from a description, or is the plain mean."""
     padded = nn.functional.pad(positions, (0, POSITIONS - positions.shape[1]))
-    return torch.cat([3 * padded, hints, hints.new_full((len(hints), 1), informed)], dim=1)
+    return torch.cat([3 * padded, means, means.new_full((len(means), 1), informed)], dim=1)
 
 
 def fit_denoiser(
     departures: Tensor, contexts: Tensor, steps: int, seed: int, progress: bool
 ) -> Denoiser:
-    """Both are [2, examples, ...]: with uninformed hints, then with informed ones."""
+    """Both are [2, examples, ...]: with uninformed prior means, then with informed ones."""
     generator, device = torch.Generator().manual_seed(seed), departures.device
     network = Denoiser(generator).to(device)
     network.spread = departures.square().mean(dim=1).sqrt().clamp_min(1e-6)

@@ -11,7 +11,7 @@ import torch
 
 from emodm.arrays import Array, Indices
 from emodm.diffusion.denoiser import Denoiser, context_of
-from emodm.diffusion.kinship import Blend, Conditions, blend, describe
+from emodm.diffusion.task_weights import Conditions, TaskWeights, describe, task_weights
 from emodm.space.codec import Codec
 
 ARRAYS = ("centre", "basis", "places", "sets", "answers", "axes", "surfaces", "profiles")
@@ -32,29 +32,33 @@ class Prior:
     profiles: Array  # [s, 2, d], each variable's own line and parabola
     denoiser: Denoiser
 
-    def blend(self, answers: Array, conditions: Conditions) -> Blend:
+    def task_weights(self, answers: Array, conditions: Conditions) -> TaskWeights:
         """Weigh the past runs for a problem with these answers, [probes, m], and conditions."""
         rows = describe(np.vstack([self.answers, answers[None]]), [*self.conditions, conditions])
-        return blend(rows[:-1], rows[-1], self.sets.reshape(len(self.sets), -1), answers.size)
+        return task_weights(
+            rows[:-1], rows[-1], self.sets.reshape(len(self.sets), -1), answers.size
+        )
 
-    def expected(self, kin: Blend) -> Array:
+    def expected(self, tasks: TaskWeights) -> Array:
         """The Pareto set that the blend predicts, [g, d]."""
-        return self.decode(self._hints(kin))
+        return self.decode(self._prior_means(tasks))
 
     def draw(
-        self, kin: Blend, places: Indices, temperature: Array, rng: np.random.Generator
+        self, tasks: TaskWeights, places: Indices, temperature: Array, rng: np.random.Generator
     ) -> Array:
         """Designs by reverse diffusion. At temperature 1, [n, 1], they vary as past sets did."""
-        unit, hints = departure_unit(self.sets), self._hints(kin)
+        unit, means = departure_unit(self.sets), self._prior_means(tasks)
         arrays = (
             rng.normal(size=(len(places), len(self.basis))),
             self.places[places],
-            (hints - self.sets.mean(axis=0))[places] / unit,
+            (means - self.sets.mean(axis=0))[places] / unit,
         )
-        noise, positions, hint = (torch.tensor(array, dtype=torch.float32) for array in arrays)
-        context = context_of(positions, hint, informed=kin.unexplained < 1)
+        noise, positions, prior_mean = (
+            torch.tensor(array, dtype=torch.float32) for array in arrays
+        )
+        context = context_of(positions, prior_mean, informed=tasks.unexplained < 1)
         departure = unit * self.denoiser.generate(noise, context).double().numpy()
-        return self.decode(hints[places] + temperature * departure)
+        return self.decode(means[places] + temperature * departure)
 
     def stored(self, n: int, rng: np.random.Generator) -> Array:
         """Past solutions as they were, drawn at random."""
@@ -87,8 +91,8 @@ class Prior:
             denoiser=denoiser,
         )
 
-    def _hints(self, kin: Blend) -> Array:
-        return np.tensordot(kin.weights, self.sets, axes=1)
+    def _prior_means(self, tasks: TaskWeights) -> Array:
+        return np.tensordot(tasks.weights, self.sets, axes=1)
 
 
 def departure_unit(sets: Array) -> float:

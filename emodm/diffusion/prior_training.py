@@ -10,11 +10,11 @@ from tqdm.auto import tqdm
 
 from emodm.arrays import Array
 from emodm.diffusion.denoiser import COMPONENTS, context_of, fit_denoiser
-from emodm.diffusion.kinship import Conditions, blend, describe
-from emodm.diffusion.lessons import Lesson, find_anchors
+from emodm.diffusion.examples import Example, find_anchors
 from emodm.diffusion.prior import Prior, departure_unit
 from emodm.diffusion.settings import PriorSettings
 from emodm.diffusion.surfaces import MOST_SURFACES, fit_surfaces, surface_axes
+from emodm.diffusion.task_weights import Conditions, describe, task_weights
 from emodm.runs.fronts import spread_rows
 from emodm.runs.run import Run
 from emodm.space.layout import carry, common_layout
@@ -32,11 +32,11 @@ def fit_prior(
 ) -> Prior:
     layout = common_layout([run.codec for run in runs])
     listed = tqdm(runs, desc="runs", delay=1, disable=None if progress else True)
-    lessons = [Lesson.of(run, layout) for run in listed]
-    anchors = [] if layout.named else find_anchors(lessons)
-    places = _places(lessons)
+    examples = [Example.of(run, layout) for run in listed]
+    anchors = [] if layout.named else find_anchors(examples)
+    places = _places(examples)
     designs = np.stack(
-        [carry(_read_at(places, lesson), lesson.codec, layout, anchors) for lesson in lessons]
+        [carry(_read_at(places, example), example.codec, layout, anchors) for example in examples]
     )
     # A variable that a run lacks is taken from the runs that have it.
     known = np.isfinite(designs)
@@ -51,9 +51,9 @@ def fit_prior(
     fits = [fit_surfaces(run, layout, anchors, centre, axes) for run in latest]
     surfaces, profiles = map(np.vstack, zip(*fits, strict=True))
 
-    answers = np.stack([lesson.answers for lesson in lessons])
+    answers = np.stack([example.answers for example in examples])
     conditions = tuple(dict(run.conditions) for run in runs)
-    departures, contexts = _examples(sets, places, answers, conditions)
+    departures, contexts = _departures(sets, places, answers, conditions)
     denoiser = fit_denoiser(
         departures.to(device), contexts.to(device), settings.steps, seed, progress
     )
@@ -73,12 +73,12 @@ def fit_prior(
     )
 
 
-def _examples(
+def _departures(
     sets: Array, places: Array, answers: Array, conditions: Sequence[Conditions]
 ) -> tuple[Tensor, Tensor]:
-    """The denoiser's departures and contexts: from the mean set, and then from informed hints.
+    """The denoiser's departures and contexts: from the mean set, then from informed blends.
 
-    Each run's hint comes from the other runs, so the denoiser learns how wrong hints really are.
+    Each run's prior mean comes from the other runs, so the denoiser learns how wrong they are.
     """
 
     def tensor(array: Array) -> Tensor:
@@ -86,39 +86,39 @@ def _examples(
 
     described = describe(answers, conditions)
     typical = np.ma.masked_invalid(described).mean(axis=0).filled(np.nan)
-    kin = blend(described, typical, sets.reshape(len(sets), -1), answers[0].size)
+    tasks = task_weights(described, typical, sets.reshape(len(sets), -1), answers[0].size)
     unit, mean = departure_unit(sets), np.broadcast_to(sets.mean(axis=0), sets.shape)
-    hints = {False: mean, True: np.tensordot(kin.held_out, sets, axes=1)}
+    means = {False: mean, True: np.tensordot(tasks.held_out, sets, axes=1)}
     positions = tensor(np.tile(places, (len(sets), 1)))
-    departures = [tensor((sets - hint) / unit) for hint in hints.values()]
+    departures = [tensor((sets - prior_mean) / unit) for prior_mean in means.values()]
     contexts = [
-        context_of(positions, tensor((hint - mean) / unit), informed)
-        for informed, hint in hints.items()
+        context_of(positions, tensor((prior_mean - mean) / unit), informed)
+        for informed, prior_mean in means.items()
     ]
     return torch.stack(departures), torch.stack(contexts)
 
 
-def _places(lessons: list[Lesson]) -> Array:
+def _places(examples: list[Example]) -> Array:
     """Evenly spread positions that cover where most runs' fronts lie."""
-    pooled = np.vstack([lesson.positions for lesson in lessons[:32]])
+    pooled = np.vstack([example.positions for example in examples[:32]])
     return pooled[spread_rows(pooled, PLACES)]
 
 
-def _read_at(places: Array, lesson: Lesson) -> Array:
+def _read_at(places: Array, example: Example) -> Array:
     """The run's Pareto set at each place, by a local linear fit; choices come from the nearest."""
-    distance = cdist(places, lesson.positions)
+    distance = cdist(places, example.positions)
     near = distance.argsort(axis=1)[:, :NEIGHBOURS]
     distance = np.take_along_axis(distance, near, axis=1)
     width = distance[:, [min(2, near.shape[1] - 1)]] + 1e-3
     weights = np.exp(-((distance / width) ** 2) / 2)
     weights /= weights.sum(axis=1, keepdims=True)
-    offsets = lesson.positions[near] - places[:, None]
+    offsets = example.positions[near] - places[:, None]
     bias = np.einsum("gn,gnm->gm", weights, offsets)
     offsets -= bias[:, None]
     scatter = np.einsum("gn,gnm,gnl->gml", weights, offsets, offsets)
     scatter += (0.2 * width[..., None]) ** 2 * np.eye(places.shape[1])  # Tames extrapolation.
     weights *= 1 - (offsets @ np.linalg.solve(scatter, bias[..., None]))[..., 0]
-    mixing = np.zeros((len(places), len(lesson.designs)))
+    mixing = np.zeros((len(places), len(example.designs)))
     np.put_along_axis(mixing, near, weights, axis=1)
-    smooth = (mixing @ lesson.designs).clip(0.0, 1.0)
-    return np.where(lesson.codec.categorical, lesson.designs[near[:, 0]], smooth)
+    smooth = (mixing @ example.designs).clip(0.0, 1.0)
+    return np.where(example.codec.categorical, example.designs[near[:, 0]], smooth)

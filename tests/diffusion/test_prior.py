@@ -5,7 +5,7 @@ import pytest
 from pymoo.core.problem import Problem
 
 import emodm
-from emodm.diffusion.kinship import blend, even_blend
+from emodm.diffusion.task_weights import even_weights, task_weights
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.space.codec import Codec, Objective, Variable
 from emodm.space.initial_design import probes
@@ -50,15 +50,15 @@ def test_conditions_alone_place_the_first_batch_on_any_mesh(runs, d):
 def test_answers_to_the_probes_alone_give_the_pareto_set(runs):
     prior = emodm.train([replace(run, conditions={}) for run in runs], settings=QUICK).prior
     problem = Wave(2.2)
-    kin = prior.blend(problem.evaluate(probes(Codec.of(problem))), {})
-    assert problem.astray(prior.expected(kin)) < 0.01
+    tasks = prior.task_weights(problem.evaluate(probes(Codec.of(problem))), {})
+    assert problem.astray(prior.expected(tasks)) < 0.01
 
 
 def test_unconditioned_draws_lie_near_past_sets_and_cover_them_all(runs):
     prior = emodm.train(runs[::3], settings=emodm.TrainSettings(samplers=("guided",))).prior
     rng = np.random.default_rng(0)
     drawn = prior.draw(
-        even_blend(4), rng.integers(len(prior.places), size=200), np.ones((200, 1)), rng
+        even_weights(4), rng.integers(len(prior.places), size=200), np.ones((200, 1)), rng
     )
     distance = np.array([(drawn - Wave(phase).curve).std(axis=1) for phase in (0, 1, 2, 3)])
     assert np.median(distance.min(axis=0)) < 0.02
@@ -99,9 +99,9 @@ def test_the_blend_recovers_a_linear_law_and_distrusts_a_stranger():
     rng = np.random.default_rng(0)
     hidden, to_answers, to_sets = (rng.normal(size=s) for s in ((41, 3), (3, 20), (3, 5)))
     answers, sets = hidden @ to_answers, hidden @ to_sets
-    kin = blend(answers[:-1], answers[-1], sets[:-1], 20)
-    np.testing.assert_allclose(kin.weights @ sets[:-1], sets[-1], atol=1e-3)
-    assert blend(answers[:-1], 100 * rng.normal(size=20), sets[:-1], 20).unexplained > 0.8
+    tasks = task_weights(answers[:-1], answers[-1], sets[:-1], 20)
+    np.testing.assert_allclose(tasks.weights @ sets[:-1], sets[-1], atol=1e-3)
+    assert task_weights(answers[:-1], 100 * rng.normal(size=20), sets[:-1], 20).unexplained > 0.8
 
 
 def test_probes_are_the_same_curves_on_every_mesh():

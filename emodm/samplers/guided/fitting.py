@@ -1,30 +1,31 @@
-"""Fitting the forecast's surrogates, each from where its last fit ended."""
+"""Fitting the posterior's processes, each from where its last fit ended."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from emodm.arrays import Array
+from emodm.arrays import Array, Indices
 from emodm.diffusion.prior import Prior
-from emodm.samplers.guided.evidence import Evidence
-from emodm.samplers.guided.features import Features
-from emodm.samplers.guided.focus import Focus
-from emodm.samplers.guided.forecast import Forecast, Height, shown_shares
-from emodm.samplers.guided.frame import Frame, polar
+from emodm.gp.kernel import Kernel, Structure
+from emodm.gp.process import GaussianProcess
+from emodm.samplers.guided.attention import Attention
+from emodm.samplers.guided.geometry import Geometry
 from emodm.samplers.guided.history import History
-from emodm.samplers.guided.recall import recall
-from emodm.samplers.guided.surrogate import Surrogate
+from emodm.samplers.guided.observations import Observations
+from emodm.samplers.guided.past_surrogates import past_surrogates
+from emodm.samplers.guided.posterior import Height, Posterior, shown_shares
+from emodm.samplers.guided.scalarisation import polar
+from emodm.samplers.guided.training_set import TrainingSet
 from emodm.space.codec import Codec
 from emodm.space.modes import Modes
 
 State = dict[str, NDArray[Any]]
 
 FIRST_ROUNDS = 3
-"""Of fitting and refocusing, before the first batch. Later batches take one."""
+"""Of fitting and revising the attention, before the first batch. Later batches take one."""
 
 HARD_TO_PREDICT = 0.01
 """The held-out error in height from which a model of the height is tried."""
@@ -38,13 +39,12 @@ SPREAD_ATTENTION = 0.02
 FAILED_ROWS, SUCCESSFUL_ROWS = 200, 400
 """The latest of each, from which the risk of failure is learned."""
 
+DIRECTIONS = 16
+"""The leading directions of past Pareto sets are features too."""
 
-@dataclass(frozen=True)
-class Rows:
-    U: Array
-    F: Array
-    G: Array
-    remoteness: Array
+ALL_WATCHED, WATCHED = 1000, 500
+"""Beyond the first number of cells the fitted rows cannot tell their slopes apart, so a sample of
+the second number serves as well, at a fraction of the time."""
 
 
 @dataclass(frozen=True)
@@ -61,72 +61,98 @@ class Fitter:
     device: torch.device
     state: State
 
-    def fit(
-        self, rows: Rows, units: Array, frame: Frame, evidence: Evidence
-    ) -> tuple[Forecast, Modes, Array]:
-        """The forecast, the modes that it sees, and the attention on each variable."""
-        codec, values = self.codec, np.hstack([rows.F, rows.G])
+    def fit(self, data: TrainingSet, observations: Observations) -> tuple[Posterior, Geometry]:
+        codec, values = self.codec, np.hstack([data.F, data.G])
         taught = np.array(self.history is not None)
         if self.state.get("taught", taught) != taught:  # The features are no longer the same.
             for name in ("theta", "height", "failure"):
                 self.state.pop(name, None)
         self.state["taught"] = taught
-        revised, theta = self._focus(rows.U, values), self.state.get("theta")
+        revised, theta = self._attention(data.U, values), self.state.get("theta")
         for _ in range(FIRST_ROUNDS if theta is None else 1):
-            focus, modes = revised, Modes.of(codec, revised.apart)
-            features = self._features(focus, modes)
-            seen = rows.U[:, features.watched]
-            outputs = Surrogate(seen, values, rows.remoteness, features, theta)
-            revised, theta = focus.revised(outputs, rows.U)
+            attention, modes = revised, Modes.of(codec, revised.apart)
+            watched, kernel = self._kernel(attention, modes)
+            outputs = GaussianProcess(data.U[:, watched], values, data.remoteness, kernel, theta)
+            revised, theta = attention.revised(outputs, data.U)
             self.state.update(attended=revised.attended, apart=revised.apart, theta=theta)
-        height = self._height(rows, outputs, frame, focus, modes)
-        forecast = Forecast(outputs, codec.n_obj, units, height, self._failure(evidence, features))
-        attention = (
-            focus.weights(outputs) + SPREAD_ATTENTION / codec.n_var
-        ) * ~codec.fixed + 1e-100
-        return forecast, modes, attention / attention.sum()
+        height = self._height(data, outputs, attention, modes)
+        failure = self._failure(observations, watched, kernel)
+        posterior = Posterior(outputs, watched, codec.n_obj, data.constraint_units, height, failure)
 
-    def _focus(self, U: Array, values: Array) -> Focus:
+        weights = attention.weights(outputs) + SPREAD_ATTENTION / codec.n_var
+        weights = weights * ~codec.fixed + 1e-100
+        roughness = posterior.roughness(data.U[np.argsort(data.remoteness)[:50]].mean(0), modes)
+        self.state["roughness"] = np.array(roughness)
+        axes = self.history.axes if self.history else None
+        return posterior, Geometry(codec, modes, weights / weights.sum(), roughness, axes)
+
+    def _attention(self, U: Array, values: Array) -> Attention:
         if "attended" in self.state:
-            return Focus(self.state["attended"], self.state["apart"])
+            return Attention(self.state["attended"], self.state["apart"])
         if not self.attention:
-            return Focus.none(self.codec.n_var)
+            return Attention.none(self.codec.n_var)
         anchors = np.zeros(0, dtype=int) if self.history is None else self.history.anchors
-        return Focus.first(U, values, self.codec, anchors)
+        return Attention.first(U, values, self.codec, anchors)
 
-    def _features(self, focus: Focus, modes: Modes, extra: int = 0) -> Features:
-        directions = self.history.axes[0] if self.history else None
-        past = partial(recall, self.prior, self.codec, device=self.device) if self.prior else None
-        return Features(focus.attended, modes, self.device, directions, past, extra)
+    def _kernel(self, attention: Attention, modes: Modes, extra: int = 0) -> tuple[Indices, Kernel]:
+        watched, d = _watched(attention.attended, modes), self.codec.n_var
+        modes = modes.on(watched)
+        directions = modes.shapes[:0]
+        if self.history:
+            directions = self.history.axes[0][:DIRECTIONS, watched] * (d / len(watched)) ** 0.5
+        structure = Structure(
+            np.searchsorted(watched, attention.attended),
+            modes.shapes,
+            modes.order,
+            modes.covered,
+            directions,
+            width=min(d, ALL_WATCHED),  # Unlike the number watched, it stays when attention moves.
+        )
+        past = self.prior and past_surrogates(self.prior, self.codec, watched, self.device)
+        return watched, Kernel(structure, self.device, past, extra)
 
     def _height(
-        self, rows: Rows, outputs: Surrogate, frame: Frame, focus: Focus, modes: Modes
+        self, data: TrainingSet, outputs: GaussianProcess, attention: Attention, modes: Modes
     ) -> Height | None:
         m = self.codec.n_obj
-        shares, height = polar(frame.scale(rows.F))
+        shares, height = polar(data.normalisation.scale(data.F))
 
         def error(predicted: Array) -> float:
             errors = np.abs(np.log(predicted.clip(1e-3) / height))
-            return float(errors[rows.remoteness < 0.5].mean())
+            return float(errors[data.remoteness < 0.5].mean())
 
-        direct = error(polar(frame.scale(outputs.held_out()[:, :m]))[1])
+        direct = error(polar(data.normalisation.scale(outputs.leave_one_out()[:, :m]))[1])
         if m == 1 or direct < HARD_TO_PREDICT:
             return None
-        features = self._features(focus, modes, shown_shares(m))
-        inputs = np.hstack([rows.U[:, features.watched], shares[:, : shown_shares(m)]])
-        model = Surrogate(inputs, height, rows.remoteness, features, self.state.get("height"))
+        watched, kernel = self._kernel(attention, modes, shown_shares(m))
+        inputs = np.hstack([data.U[:, watched], shares[:, : shown_shares(m)]])
+        model = GaussianProcess(inputs, height, data.remoteness, kernel, self.state.get("height"))
         self.state["height"] = model.theta
-        return Height(model, frame) if error(model.held_out()) < CLEARLY_BETTER * direct else None
+        return (
+            Height(model, data.normalisation)
+            if error(model.leave_one_out()) < CLEARLY_BETTER * direct
+            else None
+        )
 
-    def _failure(self, evidence: Evidence, features: Features) -> Surrogate | None:
+    def _failure(
+        self, observations: Observations, watched: Indices, kernel: Kernel
+    ) -> GaussianProcess | None:
         """A regression of failure (1) and success (0), once anything has failed."""
-        failed = ~evidence.succeeded
+        failed = ~observations.succeeded
         if not failed.any():
             return None
         failures, successes = np.flatnonzero(failed), np.flatnonzero(~failed)
         rows = np.r_[failures[-FAILED_ROWS:], successes[-SUCCESSFUL_ROWS:]]
-        U, risk = evidence.designs(rows)[:, features.watched], failed[rows, None].astype(float)
+        U, risk = observations.designs(rows)[:, watched], failed[rows, None].astype(float)
         theta = self.state.get("failure")
-        model = Surrogate(U, risk, np.zeros(len(U)), features, theta, warp=False)
+        model = GaussianProcess(U, risk, np.zeros(len(U)), kernel, theta, warp=False)
         self.state["failure"] = model.theta
         return model
+
+
+def _watched(attended: Indices, modes: Modes) -> Indices:
+    """Of very long vectors, evenly spaced cells. The features are means, which these estimate."""
+    cells = np.flatnonzero(modes.covered)
+    if len(cells) > ALL_WATCHED:
+        cells = cells[((np.arange(WATCHED) + 0.5) * len(cells) / WATCHED).astype(int)]
+    return np.union1d(cells, np.r_[attended, np.flatnonzero(~modes.covered)])

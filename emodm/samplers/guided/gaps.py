@@ -1,14 +1,15 @@
 """Gaps in the front: directions in which every design so far is dominated.
 
-Dominance alone never looks there again, and so loses whole pieces of a front. Some particles are
+Dominance alone never looks there again, and so loses whole pieces of a front. Some searches are
 therefore held to such a direction, and are evaluated however poor they look.
 """
 
 import numpy as np
 from scipy.spatial.distance import cdist
+from torch import Tensor
 
 from emodm.arrays import Array
-from emodm.samplers.guided.frame import front_of, polar
+from emodm.samplers.guided.scalarisation import front_of, polar, smooth_polar
 
 TRIED = 60
 """Directions tried. The share of them that are gaps sets the share of the batch that they get."""
@@ -32,3 +33,8 @@ def gap_costs(Z: Array, W: Array) -> Array:
     """[directions, rows]."""
     shares, height = polar(Z)
     return np.asarray(np.log(height.T) + HOLD * cdist(W, shares))
+
+
+def smooth_gap_costs(Z: Tensor, W: Tensor) -> Tensor:
+    shares, height = smooth_polar(Z)
+    return height.log()[:, 0] + HOLD * ((shares - W).square().sum(1) + 0.01).sqrt()

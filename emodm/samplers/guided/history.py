@@ -5,10 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from emodm.arrays import Array, Indices
-from emodm.diffusion.kinship import Blend, Conditions, even_blend
-from emodm.diffusion.lessons import EARLY_ROWS, answers
+from emodm.diffusion.examples import EARLY_ROWS, answers
 from emodm.diffusion.prior import Prior
-from emodm.samplers.guided.evidence import Evidence
+from emodm.diffusion.task_weights import Conditions, TaskWeights, even_weights
+from emodm.samplers.guided.observations import Observations
 from emodm.space.codec import Codec
 from emodm.space.initial_design import PROBES
 from emodm.space.layout import anchor_columns, carry
@@ -23,27 +23,32 @@ FEWEST_PROBES = 24
 DOUBT = 0.1
 """This share of the draws ignores the conditioning, however well it is trusted."""
 
-RECITED = 0.5
+REPLAYED = 0.5
 """Of those draws, this share are past solutions as they were. Where past problems are unrelated to
 each other, one of them may match the new one exactly while every blend of them is poor."""
 
 TEMPERATURES = (0.3, 1.7)
-"""Drawn evenly and cut off at 1, so that half of the draws lean toward the hint."""
+"""Drawn evenly and cut off at 1, so that half of the draws lean toward the prior mean."""
 
 
 class History:
     def __init__(self, prior: Prior, codec: Codec, conditions: Conditions, network: bool) -> None:
         self._prior, self._codec = prior, codec
         self._conditions, self._network = conditions, network
-        self._even = self._kin = even_blend(len(prior.sets))
+        self._even = self._tasks = even_weights(len(prior.sets))
         self._answered = -1
 
-    def listen(self, evidence: Evidence) -> None:
+    def condition(self, observations: Observations) -> None:
         """Condition on the answers to the probes, and on the problem's conditions."""
-        rows = np.flatnonzero(evidence.succeeded[:EARLY_ROWS])
-        heard = answers(evidence.designs(rows), evidence.F[rows], self._codec, self._prior.layout)
+        rows = np.flatnonzero(observations.succeeded[:EARLY_ROWS])
+        heard = answers(
+            observations.designs(rows), observations.F[rows], self._codec, self._prior.layout
+        )
         if self._network and (answered := int(np.isfinite(heard).sum())) != self._answered:
-            self._kin, self._answered = self._prior.blend(heard, self._conditions), answered
+            self._tasks, self._answered = (
+                self._prior.task_weights(heard, self._conditions),
+                answered,
+            )
 
     @property
     def probes(self) -> int:
@@ -54,7 +59,7 @@ class History:
     @property
     def trust(self) -> float:
         """The share of the differences between past problems that the conditioning explains."""
-        return 1 - self._kin.unexplained
+        return 1 - self._tasks.unexplained
 
     @property
     def anchors(self) -> Indices:
@@ -72,7 +77,7 @@ class History:
         """Up to n designs, evenly spread over the Pareto set that the network expects."""
         if not self._network:
             return self.draw(n, rng)
-        designs = self._prior.expected(self._kin)
+        designs = self._prior.expected(self._tasks)
         return self._arrive(designs[np.sort(rng.permutation(len(designs))[:n])], rng)
 
     def draw(self, n: int, rng: np.random.Generator) -> Array:
@@ -80,16 +85,16 @@ class History:
         if not self._network:
             return self._arrive(self._prior.stored(n, rng), rng)
         prior, informed = self._prior, round(n * (1 - DOUBT) * self.trust)
-        recited = round((n - informed) * RECITED)
+        replayed = round((n - informed) * REPLAYED)
 
-        def generated(kin: Blend, k: int) -> Array:
+        def generated(tasks: TaskWeights, k: int) -> Array:
             temperature = rng.uniform(*TEMPERATURES, (k, 1)).clip(max=1)
-            return prior.draw(kin, rng.integers(len(prior.places), size=k), temperature, rng)
+            return prior.draw(tasks, rng.integers(len(prior.places), size=k), temperature, rng)
 
         parts = (
-            generated(self._kin, informed),
-            generated(self._even, n - informed - recited),
-            prior.stored(recited, rng),
+            generated(self._tasks, informed),
+            generated(self._even, n - informed - replayed),
+            prior.stored(replayed, rng),
         )
         return self._arrive(rng.permutation(np.vstack(parts)), rng)
 

@@ -1,19 +1,18 @@
-"""The guided sampler: each batch is one stretch of reverse diffusion, steered by a surrogate."""
+"""The guided sampler: its initial design, its schedule of exploration, and its state."""
 
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
 from emodm.arrays import Array, Indices, Mask
-from emodm.diffusion.kinship import Conditions
 from emodm.diffusion.prior import Prior
-from emodm.samplers.guided.batch import Composer
-from emodm.samplers.guided.evidence import Evidence, key_of
+from emodm.diffusion.task_weights import Conditions
+from emodm.samplers.guided.allocation import Source
+from emodm.samplers.guided.batch import propose
 from emodm.samplers.guided.fitting import Fitter, State
 from emodm.samplers.guided.history import History
-from emodm.samplers.guided.scene import survey
+from emodm.samplers.guided.observations import Observations, key_of
 from emodm.samplers.guided.settings import GuidedSettings
-from emodm.samplers.guided.sources import Source
 from emodm.space.codec import Codec
 from emodm.space.initial_design import opening
 
@@ -29,7 +28,7 @@ FIRST_NOISE, LAST_NOISE = 0.69, 0.09
 """The noise level falls in a straight line between these as the budget is spent."""
 
 CLOSING = 80
-"""At most so many last designs, and a tenth of the budget, are not re-noised at all."""
+"""At most so many last designs, and a tenth of the budget, are not perturbed at all."""
 
 OUTGROWN = 400
 """From so many results on, past Pareto sets are left out: their directions then cost more accuracy
@@ -61,32 +60,32 @@ class GuidedSampler:
         state: State | None = None,
     ) -> None:
         self._codec, self._budget, self._seed, self._settings = codec, budget, seed, settings
-        self._evidence, self._device = Evidence(codec), torch.device(device)
+        self._observations, self._device = Observations(codec), torch.device(device)
         self._prior = prior
         self._history = History(prior, codec, conditions or {}, settings.network) if prior else None
         self.state: State = {"sources": np.zeros((0, 2), dtype=np.int64), **(state or {})}
         self.from_history: Mask = np.zeros(0, dtype=bool)
 
     def tell(self, U: Array, F: Array, G: Array) -> None:
-        self._evidence.add(U, F, G)
+        self._observations.add(U, F, G)
 
     def hold(self, U: Array) -> None:
         """Note designs that were handed out and have no result yet."""
-        self._evidence.hold(U)
+        self._observations.hold(U)
 
     def ask(self, n: int) -> Array:
         """n new designs; fewer only when a discrete problem has no more."""
-        evidence = self._evidence
-        rng = np.random.default_rng([self._seed, evidence.spent])
+        observations = self._observations
+        rng = np.random.default_rng([self._seed, observations.spent])
         # numpy's idle threads would spin against torch's, which do the heavy work.
         with threadpool_limits(1, "blas"):
             if self._history is not None and not self._outgrown:
-                self._history.listen(evidence)
-            U, sources = self._open(n, rng) if self._opening else self._diffuse(n, rng)
+                self._history.condition(observations)
+            U, sources = self._initial_design(n, rng) if self._opening else self._guided(n, rng)
         U = self._codec.snap(U)
-        novel = evidence.novel(U)
+        novel = observations.novel(U)
         U, sources = U[novel], sources[novel]
-        evidence.hold(U)
+        observations.hold(U)
         entries = np.array([list(map(key_of, U)), sources], dtype=np.int64).T
         self.state["sources"] = np.vstack([self.state["sources"], entries[sources != Source.BLIND]])
         U = np.vstack([U, self._stand_ins(n - len(U), U, rng)])
@@ -98,15 +97,17 @@ class GuidedSampler:
     def _opening(self) -> bool:
         size = int(np.clip(2 * self._codec.n_var + 2, *OPENING_SIZES))
         size = min(size, self._budget // (5 if self._history is None else 2))
-        return bool(self._evidence.spent < size or self._evidence.succeeded.sum() < FEWEST_RESULTS)
+        return bool(
+            self._observations.spent < size or self._observations.succeeded.sum() < FEWEST_RESULTS
+        )
 
     @property
     def _outgrown(self) -> bool:
-        return bool(self._evidence.succeeded.sum() >= OUTGROWN)
+        return bool(self._observations.succeeded.sum() >= OUTGROWN)
 
-    def _open(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
+    def _initial_design(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
         """Blind designs, and with a history its draws in between."""
-        spent, history = self._evidence.spent, self._history
+        spent, history = self._observations.spent, self._history
         if history is None:
             return opening(self._codec, spent, n, rng), np.full(n, Source.BLIND)
         # Two blind designs in three are probes; this rate gets them into the largest opening.
@@ -118,39 +119,37 @@ class GuidedSampler:
         U[~blind] = history.draw(int((~blind).sum()), rng)
         return U, np.where(blind, Source.BLIND, Source.FIRST_DRAW)
 
-    def _diffuse(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
-        evidence, source_of = self._evidence, dict(self.state["sources"].tolist())
-        sources = np.array([source_of.get(key, Source.BLIND) for key in evidence.keys])
+    def _guided(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
+        observations, source_of = self._observations, dict(self.state["sources"].tolist())
+        sources = np.array([source_of.get(key, Source.BLIND) for key in observations.keys])
         history = None if self._outgrown else self._history
         prior = self._prior if history or self.state.get("roughness", 0) > UNORDERED else None
         attention = self._settings.attention
         fitter = Fitter(self._codec, prior, history, attention, self._device, self.state)
-        scene = survey(evidence, sources, fitter, rng)
-        self.state["roughness"] = np.array(scene.roughness)
-        level = self._noise_level(n)
-        return Composer(scene, evidence, level, self._settings.guidance, rng).compose(n)
+        level, guidance = self._noise_level(n), self._settings.guidance
+        return propose(n, observations, sources, fitter, level, guidance, rng)
 
     def _noise_level(self, n: int) -> float:
         """A run that goes on beyond its budget stays at the last level."""
-        left = self._budget - self._evidence.spent - n
+        left = self._budget - self._observations.spent - n
         if -n < left < min(self._budget / 10, CLOSING):
             return 0.0
         return LAST_NOISE + (FIRST_NOISE - LAST_NOISE) * max(left, 0) / self._budget
 
     def _stand_ins(self, n: int, near: Array, rng: np.random.Generator) -> Array:
         """Designs in place of repeats: ever farther from the others, and in the end uniform."""
-        evidence, d = self._evidence, self._codec.n_var
-        near = near if len(near) else evidence.designs(range(len(evidence.keys))[-100:])
+        observations, d = self._observations, self._codec.n_var
+        near = near if len(near) else observations.designs(range(len(observations.keys))[-100:])
         found: Array = np.empty((0, d))
         for spread in np.geomspace(0.01, 100, 30):
             if len(found) == n:
                 break
             # The wide draws are many, so that the last free designs of a small grid are found.
-            U: Array = rng.random((4 * n + (min(evidence.spent, 5000) if spread > 1 else 0), d))
+            U: Array = rng.random((4 * n + (min(observations.spent, 5000) if spread > 1 else 0), d))
             if spread < 1 and len(near):
                 U = near[rng.integers(len(near), size=len(U))] + spread * (U - 0.5)
             U = self._codec.snap(U)
-            U = U[evidence.novel(U)][: n - len(found)]
-            evidence.hold(U)
+            U = U[observations.novel(U)][: n - len(found)]
+            observations.hold(U)
             found = np.vstack([found, U])
         return found

@@ -20,7 +20,7 @@ LEAST_STRETCH = 0.01
 
 
 @dataclass(frozen=True)
-class PastObjectives:
+class PastSurrogates:
     """The surfaces of `diffusion.surfaces`, with z = U @ matrix + offset and o = U - centre."""
 
     forms: Tensor
@@ -36,7 +36,9 @@ class PastObjectives:
         return ((z @ self.forms) * z).sum(2).T + o @ self.lines.T + o.square() @ self.parabolas.T
 
 
-def recall(prior: Prior, codec: Codec, cells: Indices, device: torch.device) -> PastObjectives:
+def past_surrogates(
+    prior: Prior, codec: Codec, cells: Indices, device: torch.device
+) -> PastSurrogates:
     """The prior's surfaces, as functions of these of the codec's variables."""
     inner, root = prior.centre.clip(0.01, 0.99), prior.layout.n_var**0.5
 
@@ -64,4 +66,4 @@ def recall(prior: Prior, codec: Codec, cells: Indices, device: torch.device) -> 
         displaced(prior.profiles[:, 0]) * shrink**2 * share,
         displaced(prior.profiles[:, 1]) * shrink**3 * share,
     )
-    return PastObjectives(*(torch.as_tensor(a, dtype=torch.float64, device=device) for a in arrays))
+    return PastSurrogates(*(torch.as_tensor(a, dtype=torch.float64, device=device) for a in arrays))

@@ -1,16 +1,16 @@
-"""What the surrogate sees of a design: a few features, and each variable's own harmonics."""
+"""What the kernel sees of a design: a few features, and groups of basis functions."""
 
 import math
 from collections.abc import Callable
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 import torch
+from scipy.linalg import block_diag
 from torch import Tensor
 
-from emodm.arrays import Array, Indices
-from emodm.samplers.guided.recall import PastObjectives
-from emodm.space.modes import Modes
+from emodm.arrays import Array, Indices, Mask
 
 DETAIL_LEVELS = (1, 4, 16, 32)
 """The size of what lies beyond this many modes is a feature: smooth problems punish it."""
@@ -31,58 +31,60 @@ of a local quantity, and takes far fewer evaluations to learn than each variable
 MOST_POOLED = 16_000
 """Harmonics times variables: a limit on time."""
 
-DIRECTIONS = 16
-"""The leading directions of past Pareto sets are features too."""
-
-ALL_WATCHED, WATCHED = 1000, 500
-"""Beyond the first number of cells the fitted rows cannot tell their slopes apart, so a sample of
-the second number serves as well, at a fraction of the time."""
-
 MOST_SALIENT = 12
 """Salient variables are attended ones that belong to no smooth shape."""
 
 
-class Features:
-    """Functions of the `watched` variables, which are all that the surrogate is shown.
+@dataclass(frozen=True)
+class Structure:
+    """What is known beforehand of how the d variables act."""
 
-    `directions` are those of past Pareto sets, and `recall` gives past objectives on any variables.
+    attended: Indices  # those with a length scale of their own
+    shapes: Array  # [r, d], orthonormal smooth modes along vectors
+    order: Indices  # [r], each mode's sign changes
+    covered: Mask  # [d], the variables that some mode moves
+    directions: Array  # [any, d], further directions with a length scale of their own
+    width: int  # the number of variables from which the number of harmonics follows
+
+    @staticmethod
+    def plain(d: int) -> "Structure":
+        """Unordered variables, each with its own length scale."""
+        none = np.zeros((0, d))
+        return Structure(np.arange(d), none, np.arange(0), np.zeros(d, dtype=bool), none, d)
+
+
+class Kernel:
+    """`prior_means` maps designs to functions, [n, any], of which an output may be a blend.
+
     `extra` inputs may follow the variables. They are attended, and the only salient ones.
     """
 
     def __init__(
         self,
-        attended: Indices,
-        modes: Modes,
+        structure: Structure,
         device: torch.device,
-        directions: Array | None = None,
-        recall: Callable[[Indices], PastObjectives] | None = None,
+        prior_means: Callable[[Tensor], Tensor] | None = None,
         extra: int = 0,
     ) -> None:
-        self.watched = watched = _watched(attended, modes)
-        width = min(len(modes.covered), ALL_WATCHED)  # Unlike d, it stays when attention moves.
-        self.d, self.device, modes = len(watched), device, modes.on(watched)
-        attended, added = np.searchsorted(watched, attended), self.d + np.arange(extra)
-        salient = attended[~modes.covered[attended] & modes.covered.any()][:MOST_SALIENT]
+        attended, shapes, order = structure.attended, structure.shapes, structure.order
+        covered, directions, width = structure.covered, structure.directions, structure.width
+        self.d, self.device, self._prior_means = len(covered), device, prior_means
+        added = self.d + np.arange(extra)
+        salient = attended[~covered[attended] & covered.any()][:MOST_SALIENT]
         self.salient = torch.as_tensor(added if extra else salient, device=device)
         self._attended = torch.as_tensor(np.r_[attended, added], device=device)
 
-        if directions is None:
-            directions = modes.shapes[:0]
-        else:
-            directions = directions[:DIRECTIONS, watched] * (directions.shape[1] / self.d) ** 0.5
-        self._past = recall(watched) if recall else None
-        self._linear = self.tensor(np.vstack([modes.shapes, directions]) / self.d**0.5)
-        self._covered = self.tensor(modes.covered / self.d)
-        levels = np.array(DETAIL_LEVELS if len(modes.order) else ())
-        self._within = self.tensor(modes.order[:, None] < levels)
-        self.sizes = (len(self._attended), len(modes.order), len(directions), len(levels))
+        self._linear = self.tensor(np.vstack([shapes, directions]) / self.d**0.5)
+        self._covered = self.tensor(covered / self.d)
+        levels = np.array(DETAIL_LEVELS if len(order) else ())
+        self._within = self.tensor(order[:, None] < levels)
+        self.sizes = (len(self._attended), len(order), len(directions), len(levels))
 
         self.octaves = [e for e in OCTAVES if e <= 2 or e * width <= MOST_HARMONICS]
-        most_pooled = MOST_POOLED * modes.covered.any()
+        most_pooled = MOST_POOLED * covered.any()
         self.pooled_octaves = [e for e in POOLED_BANDS if e <= 2 or e * width <= most_pooled]
-        low = modes.order < POOLING_MODES
-        damping = (self.d * (1.0 + modes.order[low, None])) ** 0.5
-        self._pooling = self.tensor(modes.shapes[low] / damping)
+        low = order < POOLING_MODES
+        self._pooling = self.tensor(shapes[low] / (self.d * (1.0 + order[low, None])) ** 0.5)
 
     def tensor(self, array: object) -> Tensor:
         return torch.as_tensor(array, dtype=torch.float64, device=self.device)
@@ -91,8 +93,8 @@ class Features:
         """U without the extra inputs. A needless slice would cost a copy in every gradient."""
         return U[:, : self.d] if U.shape[1] > self.d else U
 
-    def __call__(self, U: Tensor) -> Tensor:
-        """Attended variables, modes, directions from history and sizes of detail: [n, p]."""
+    def features(self, U: Tensor) -> Tensor:
+        """Attended variables, modes, directions and sizes of detail: [n, p]."""
         design = self.design(U)
         linear = design @ self._linear.T
         coarse = linear[:, : len(self._within)].square() @ self._within
@@ -100,9 +102,9 @@ class Features:
         return torch.cat([U[:, self._attended], linear, (detail.clamp_min(0) + 1e-8).sqrt()], dim=1)
 
     def trends(self, U: Tensor, features: Tensor) -> list[Tensor]:
-        """Groups of features that an output may follow linearly: energies, and past objectives."""
+        """Groups of features that an output may follow linearly: energies, and prior means."""
         energies = 10 * features[:, features.shape[1] - self.sizes[-1] :].square()
-        return [energies, self._past(self.design(U)) if self._past else U[:, :0]]
+        return [energies, self._prior_means(self.design(U)) if self._prior_means else U[:, :0]]
 
     def bands(self, U: Tensor) -> list[Tensor]:
         """Each band's harmonics, [n, any]: every variable's own, pooled ones, and salient ones."""
@@ -130,13 +132,30 @@ class Features:
         salient = torch.cat(weights[own + pooled :], dim=1)
         return common, salient.view(k, SALIENT_BANDS[-1], len(self.salient))
 
-
-def _watched(attended: Indices, modes: Modes) -> Indices:
-    """Of very long vectors, evenly spaced cells. The features are means, which these estimate."""
-    cells = np.flatnonzero(modes.covered)
-    if len(cells) > ALL_WATCHED:
-        cells = cells[((np.arange(WATCHED) + 0.5) * len(cells) / WATCHED).astype(int)]
-    return np.union1d(cells, np.r_[attended, np.flatnonzero(~modes.covered)])
+    def hyperprior(self) -> tuple[Array, Array]:
+        """The mean and covariance of theta. It is wide, but ties like entries to each other."""
+        attended, modes, directions, details = self.sizes
+        groups = [  # size, mean, deviation shared by the group, deviation of each entry
+            (attended, np.log(0.3 / min(self.d, 30)), 2.0, 2.0),
+            (modes, -2.0, 2.0, 1.5),
+            (directions, -2.0, 2.0, 1.5),
+            (details, -2.0, 2.0, 2.0),
+            (1, -2.0, 0.0, 3.0),  # the distance between whole designs
+            (1, -3.0, 0.0, 4.0),  # energies
+            (1, -2.0, 0.0, 4.0),  # prior means
+            (2, -3.0, 3.0, 3.0),  # lines and parabolas
+            (len(self.octaves) - 3, -5.0, 3.0, 3.0),  # waves
+            (len(self.pooled_octaves) - 1, -4.0, 3.0, 3.0),  # pooled harmonics
+            (len(SALIENT_BANDS) - 1, -8.0, 3.0, 3.0),  # salient harmonics
+            (2, -9.0, 3.0, 4.0),  # noise
+        ]
+        mean = np.concatenate([np.full(size, centre) for size, centre, _, _ in groups])
+        covariance = block_diag(
+            *[shared**2 + own**2 * np.eye(size) for size, _, shared, own in groups]
+        )
+        lengths = sum(self.sizes) + 1
+        covariance[:lengths, :lengths] += 2.0**2
+        return mean, covariance
 
 
 def harmonics(U: Tensor, count: int) -> Tensor:

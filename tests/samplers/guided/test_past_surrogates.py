@@ -6,7 +6,7 @@ import torch
 
 import emodm
 from emodm.diffusion.prior import Prior
-from emodm.samplers.guided.recall import recall
+from emodm.samplers.guided.past_surrogates import past_surrogates
 
 D = 80
 
@@ -27,7 +27,7 @@ def prior(bowls):
 
 def likeness(prior, codec, X):
     """The correlation of the cost with the recalled surface that is most like it."""
-    past = recall(prior, codec, np.arange(D), torch.device("cpu"))
+    past = past_surrogates(prior, codec, np.arange(D), torch.device("cpu"))
     return np.corrcoef(cost(X), past(torch.as_tensor(codec.encode(X))).T)[0, 1:].max()
 
 

@@ -20,10 +20,10 @@ def descend(
     radius: Tensor,
     least_gain: float,
 ) -> Tensor:
-    """L-BFGS on all particles at once, with one call of `cost` per step.
+    """L-BFGS on all points at once, with one call of `cost` per step.
 
-    `precondition` multiplies gradients by each particle's noise covariance. `radius`, [n, 1],
-    bounds the root mean square of its move. Particles stay in the unit cube, and all stop once
+    `precondition` multiplies gradients by each point's metric. `radius`, [n, 1],
+    bounds the root mean square of its move. Points stay in the unit cube, and all stop once
     the median one gains less than `least_gain` in a stretch.
     """
 

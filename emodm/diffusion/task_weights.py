@@ -25,16 +25,16 @@ BENDS = (0.0, 0.03, 0.3)
 
 
 @dataclass(frozen=True)
-class Blend:
+class TaskWeights:
     weights: Array  # [k], for the new problem; they sum to 1
     held_out: Array  # [k, k], the same for each past problem, from the others alone
     unexplained: float  # the share of the differences between Pareto sets that is left
 
 
-def even_blend(k: int) -> Blend:
+def even_weights(k: int) -> TaskWeights:
     """With nothing known, every past run counts the same."""
     others = (1 - np.eye(k)) / (k - 1) if k > 1 else np.ones((1, 1))
-    return Blend(np.full(k, 1 / k), others, 1.0)
+    return TaskWeights(np.full(k, 1 / k), others, 1.0)
 
 
 def describe(answers: Array, conditions: Sequence[Conditions]) -> Array:
@@ -49,7 +49,7 @@ def describe(answers: Array, conditions: Sequence[Conditions]) -> Array:
     return np.hstack(columns)
 
 
-def blend(past: Array, new: Array, sets: Array, answers: int) -> Blend:
+def task_weights(past: Array, new: Array, sets: Array, answers: int) -> TaskWeights:
     """Describe past [k, q] and new [q] problems, NaN where unknown; `sets` is [k, any].
 
     The first `answers` numbers compete with the rest, the conditions, by held-out error.
@@ -57,7 +57,7 @@ def blend(past: Array, new: Array, sets: Array, answers: int) -> Blend:
     known = np.isfinite(past) & np.isfinite(new)
     columns = known.sum(axis=0) >= max(FEWEST_RUNS, 0.75 * known.sum(axis=0).max(initial=0))
     runs = np.asarray(known[:, columns].all(axis=1))
-    best = even_blend(len(past))
+    best = even_weights(len(past))
     if runs.sum() < FEWEST_RUNS:
         return best
     columns[columns] = np.ptp(past[runs][:, columns], axis=0) > 0
@@ -69,10 +69,10 @@ def blend(past: Array, new: Array, sets: Array, answers: int) -> Blend:
     return best
 
 
-def _regress(past: Array, new: Array, runs: Mask, likeness: Array) -> Blend:
+def _regress(past: Array, new: Array, runs: Mask, likeness: Array) -> TaskWeights:
     mean, deviation = past[runs].mean(axis=0), past[runs].std(axis=0)
     A, a = (past[runs] - mean) / deviation, ((new - mean) / deviation).clip(-1e6, 1e6)
-    (k, q), even = A.shape, even_blend(len(past))
+    (k, q), even = A.shape, even_weights(len(past))
     total = _held_out_error(even.held_out, likeness)
     distances = cdist(np.vstack([A, a]), A, "sqeuclidean") / q
     least, best = _strangeness(A, a), even
@@ -89,7 +89,7 @@ def _regress(past: Array, new: Array, runs: Mask, likeness: Array) -> Blend:
             held_out[np.ix_(runs, runs)] = np.eye(k) - residuals
             weights[runs] = inverse[:k] @ np.append(kernel[k], 1.0)
             error = _held_out_error(held_out, likeness) / total
-            best = min(best, Blend(weights, held_out, error), key=_error)
+            best = min(best, TaskWeights(weights, held_out, error), key=_error)
     return best
 
 
@@ -113,5 +113,5 @@ def _held_out_error(held_out: Array, likeness: Array) -> float:
     return float(((residual @ likeness) * residual).sum())
 
 
-def _error(candidate: Blend) -> float:
+def _error(candidate: TaskWeights) -> float:
     return candidate.unexplained

@@ -1,9 +1,9 @@
-"""The noise of the forward process. It has several shapes, as no one shape suits every problem."""
+"""Random steps that explore. They have several shapes, as no one shape suits every problem."""
 
 import numpy as np
 
 from emodm.arrays import Array
-from emodm.samplers.guided.scene import Scene
+from emodm.samplers.guided.geometry import Geometry
 
 AMPLITUDE = 0.15
 """The root mean square of dense noise at level 1, on the unit cube."""
@@ -16,9 +16,11 @@ def log_uniform(low: float, high: float, n: int, rng: np.random.Generator) -> Ar
     return np.exp(rng.uniform(np.log(low), np.log(high), (n, 1)))
 
 
-def noise(scene: Scene, elite: Array, n: int, level: float, rng: np.random.Generator) -> Array:
+def perturbations(
+    geometry: Geometry, elite: Array, n: int, level: float, rng: np.random.Generator
+) -> Array:
     """[n, d]. Each row has one shape, and a size between a tenth of `level` and all of it."""
-    d, modes, history = scene.codec.n_var, scene.modes, scene.history
+    d, modes, axes = geometry.codec.n_var, geometry.modes, geometry.past_axes
 
     def smooth(k: int) -> Array:
         spectrum = (1.0 + modes.order) ** -rng.random((k, 1))
@@ -34,29 +36,29 @@ def noise(scene: Scene, elite: Array, n: int, level: float, rng: np.random.Gener
 
     def attended(k: int) -> Array:
         moves = np.zeros((k, d))
-        moves[np.arange(k), rng.choice(d, k, p=scene.attention)] = 0.7 * rng.normal(size=k)
+        moves[np.arange(k), rng.choice(d, k, p=geometry.attention)] = 0.7 * rng.normal(size=k)
         return moves
 
     def difference(k: int) -> Array:
         a, b = rng.integers(len(elite), size=(2, k))
         return np.asarray(0.7 * (elite[a] - elite[b]))
 
-    def remembered(k: int) -> Array:
-        assert history is not None
-        directions, deviations = history.axes
+    def past(k: int) -> Array:
+        assert axes is not None
+        directions, deviations = axes
         # The leading directions only move along the front; those across it need the noise more.
         capped = deviations.clip(max=deviations[3])
         return np.asarray(2 * rng.normal(size=(k, len(capped))) * capped @ directions)
 
     # Noise in single variables only spoils a smooth problem's designs; a little stays, to check.
-    rough = min(1.0, 0.1 + 1.5 * scene.roughness)
+    rough = min(1.0, 0.1 + 1.5 * geometry.roughness)
     odds = {
         smooth: 3.0 * modes.covered.any(),
         white: 4 * rough,
         sparse: 1.5 * rough,
         attended: 1.0,
         difference: 1.0,
-        remembered: 3.0 * (history is not None),
+        past: 3.0 * (axes is not None),
     }
     kinds = rng.choice(len(odds), n, p=np.array(list(odds.values())) / sum(odds.values()))
     result = np.zeros((n, d))

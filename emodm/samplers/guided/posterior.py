@@ -1,4 +1,4 @@
-"""Predicting outcomes: objectives, the violation of constraints, and the risk of failure."""
+"""The posterior over outcomes: objectives, constraint violation, and the risk of failure."""
 
 from dataclasses import dataclass
 
@@ -6,14 +6,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from emodm.arrays import Array
-from emodm.samplers.guided.features import Features
-from emodm.samplers.guided.frame import ORIGIN, Frame
-from emodm.samplers.guided.surrogate import Surrogate
+from emodm.arrays import Array, Indices
+from emodm.gp.kernel import Kernel
+from emodm.gp.process import GaussianProcess
+from emodm.samplers.guided.normalisation import Normalisation
+from emodm.samplers.guided.scalarisation import ORIGIN, smooth_polar
 from emodm.space.modes import Modes
 
 SHARPNESS = 40.0
-"""Guidance feels a constraint from about 1 / SHARPNESS of its unit away."""
+"""The local search feels a constraint from about 1 / SHARPNESS of its unit away."""
 
 TOLERATED_RISK = 0.4
 """A design whose chance of failing is higher counts as infeasible."""
@@ -33,23 +34,16 @@ class Height:
     one by one, while the distance to the front still is a simple function of the others.
     """
 
-    surrogate: Surrogate
-    frame: Frame
+    surrogate: GaussianProcess
+    normalisation: Normalisation
 
-    def correct(self, U: Tensor, F: Tensor, deviations: tuple[float, ...] | None = None) -> Tensor:
+    def correct(self, U: Tensor, F: Tensor, scores: tuple[float, ...] | None = None) -> Tensor:
         model = self.surrogate
-        ideal, span = map(model.features.tensor, (self.frame.ideal, self.frame.span))
-        shares, _ = differentiable_polar((F - ideal) / span)
+        ideal, span = map(model.kernel.tensor, (self.normalisation.ideal, self.normalisation.span))
+        shares, _ = smooth_polar((F - ideal) / span)
         inputs = torch.cat([U, shares[:, : shown_shares(F.shape[1])]], dim=1)
-        height = model(inputs) if deviations is None else model.shifted(inputs, deviations)
+        height = model.median(inputs) if scores is None else model.quantiles(inputs, scores)
         return ideal + span * (shares * height - ORIGIN)
-
-
-def differentiable_polar(Z: Tensor) -> tuple[Tensor, Tensor]:
-    """`frame.polar`, for tensors."""
-    seen = (Z + ORIGIN).clamp_min(1e-3)
-    height = seen.sum(1, keepdim=True)
-    return seen / height, height
 
 
 def shown_shares(m: int) -> int:
@@ -58,61 +52,62 @@ def shown_shares(m: int) -> int:
 
 
 @dataclass(frozen=True)
-class Forecast:
+class Posterior:
     """`outputs` predicts the m objectives, then the scaled constraints."""
 
-    outputs: Surrogate
+    outputs: GaussianProcess
+    watched: Indices  # the variables that the processes are shown
     m: int
     constraint_units: Array
     height: Height | None
-    failure: Surrogate | None
+    failure: GaussianProcess | None
 
     @property
-    def features(self) -> Features:
-        return self.outputs.features
+    def kernel(self) -> Kernel:
+        return self.outputs.kernel
 
-    def __call__(self, U: Tensor) -> tuple[Tensor, Tensor]:
+    def smooth(self, U: Tensor) -> tuple[Tensor, Tensor]:
         """Objectives [n, m] and a smooth violation [n], both differentiable."""
-        values = self.outputs(U)
+        values = self.outputs.median(U)
         F, G = values[:, : self.m], self._constraints(U, values)
         if self.height is not None:
             F = self.height.correct(U, F)
         return F, torch.nn.functional.softplus(G, beta=SHARPNESS).sum(1)
 
-    def outcomes(self, U: Array, *deviations: float) -> Array:
-        """[shifts, n, m + 1], each moved to the worse side by so many standard deviations."""
-        groups = torch.split(self.features.tensor(U[:, self.features.watched]), GROUP)
-        outcomes = [self._outcomes(group, deviations) for group in groups]
+    def quantiles(self, U: Array, *scores: float) -> Array:
+        """[scores, n, m + 1]: outcomes at these standard normal scores. Higher is worse."""
+        groups = torch.split(self.kernel.tensor(U[:, self.watched]), GROUP)
+        outcomes = [self._quantiles(group, scores) for group in groups]
         return torch.cat(outcomes, dim=1).cpu().numpy()
 
     def roughness(self, design: Array, modes: Modes) -> float:
         """The share of the slopes there that no smooth shape follows: 1 for unordered variables."""
-        modes = modes.on(self.features.watched)
+        modes = modes.on(self.watched)
         if not modes.covered.any():
             return 1.0
         level, outputs = int(modes.covered.sum()) // 3, len(self.outputs.theta)
-        centre = modes.coarsen(design[None, self.features.watched], level).clip(0, 1)
-        points = self.features.tensor(centre.repeat(outputs, axis=0)).requires_grad_()
-        (gradient,) = torch.autograd.grad(self.outputs(points).trace(), points)
+        centre = modes.coarsen(design[None, self.watched], level).clip(0, 1)
+        points = self.kernel.tensor(centre.repeat(outputs, axis=0)).requires_grad_()
+        (gradient,) = torch.autograd.grad(self.outputs.median(points).trace(), points)
         slopes = gradient.cpu().numpy() * modes.covered
         rough, uneven, whole = (
             np.square(slopes - modes.coarsen(slopes, kept)).sum(axis=1) for kept in (level, 1, 0)
         )
         return float((rough / (uneven + EVEN_SLOPE * (whole - uneven) + 1e-300)).max())
 
-    def _outcomes(self, U: Tensor, deviations: tuple[float, ...]) -> Tensor:
+    def _quantiles(self, U: Tensor, scores: tuple[float, ...]) -> Tensor:
         if self.height is None:
-            values = self.outputs.shifted(U, deviations)
+            values = self.outputs.quantiles(U, scores)
             F = values[..., : self.m]
         else:
-            values = self.outputs.shifted(U, (*deviations, 0.0))
-            F, values = self.height.correct(U, values[-1, :, : self.m], deviations), values[:-1]
+            values = self.outputs.quantiles(U, (*scores, 0.0))
+            F, values = self.height.correct(U, values[-1, :, : self.m], scores), values[:-1]
         violation = self._constraints(U, values).clamp_min(0).sum(-1, keepdim=True)
         return torch.cat([F, violation], dim=-1)
 
     def _constraints(self, U: Tensor, values: Tensor) -> Tensor:
-        G = values[..., self.m :] / self.features.tensor(self.constraint_units)
+        G = values[..., self.m :] / self.kernel.tensor(self.constraint_units)
         if self.failure is None:
             return G
-        risk = self.failure(U) - TOLERATED_RISK
+        risk = self.failure.median(U) - TOLERATED_RISK
         return torch.cat([G, risk.expand(*G.shape[:-1], 1)], dim=-1)

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
-from emodm.samplers.guided.frame import costs, references
+from emodm.samplers.guided.scalarisation import chebyshev, references
 
 
 class Source(IntEnum):
@@ -32,7 +32,7 @@ FAVOUR = 10.0
 """Most guided designs explore, and what they teach the surrogate is not counted as their gain."""
 
 BLURRED = 0.03
-"""A forecast that errs by this share of the front's span earns no favour; a better one, more."""
+"""A posterior that errs by this share of the front's span earns no favour; a better one, more."""
 
 LEAST_GUIDED = 0.35
 """Luck in one batch must not starve the surrogate of the designs that it learns from."""
@@ -44,7 +44,7 @@ def shares(
     """Each source's share of the next batch, given every result and where it came from.
 
     `trust` is that in the history's conditioning, or None with no history. `error` is the
-    forecast's.
+    posterior's.
     """
     judged = (np.arange(len(Z)) >= len(Z) - WINDOW) & (sources >= 0)
     rates: Array = np.ones(COMPETING)
@@ -67,7 +67,7 @@ def _rates(Z: Array, sources: Indices, judged: Mask, rng: np.random.Generator) -
     """Gain per design: over all directions, the judged winner's lead over the older rows."""
     credit: Array = np.zeros(COMPETING)
     if judged.any() and not judged.all():
-        cost = costs(Z, references(200, Z.shape[1], rng))
+        cost = chebyshev(Z, references(200, Z.shape[1], rng))
         gain = (cost[:, ~judged].min(axis=1, keepdims=True) - cost[:, judged]).clip(0)
         np.add.at(credit, sources[judged][gain.argmax(axis=1)], gain.max(axis=1))
     if not credit.any():

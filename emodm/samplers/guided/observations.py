@@ -16,7 +16,7 @@ ABSURD = 1e4
 """Times the range of an objective's other values."""
 
 
-class Evidence:
+class Observations:
     """Results in the order told. `keys` has one entry for each row of F and G."""
 
     def __init__(self, codec: Codec) -> None:

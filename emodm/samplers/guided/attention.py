@@ -11,7 +11,7 @@ import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.attention.information import mutual_information
-from emodm.samplers.guided.surrogate import Surrogate
+from emodm.gp.process import GaussianProcess
 from emodm.space.codec import Codec
 from emodm.space.modes import Modes
 
@@ -28,16 +28,16 @@ MOST_APART = 6
 
 
 @dataclass(frozen=True)
-class Focus:
+class Attention:
     attended: Indices
     apart: Mask  # [d]
 
     @staticmethod
-    def none(d: int) -> "Focus":
-        return Focus(np.zeros(0, dtype=int), np.zeros(d, dtype=bool))
+    def none(d: int) -> "Attention":
+        return Attention(np.zeros(0, dtype=int), np.zeros(d, dtype=bool))
 
     @staticmethod
-    def first(U: Array, values: Array, codec: Codec, anchors: Indices) -> "Focus":
+    def first(U: Array, values: Array, codec: Codec, anchors: Indices) -> "Attention":
         """`anchors` stood apart in past runs."""
         d = codec.n_var
         information = mutual_information(U, values).max(axis=0)
@@ -46,26 +46,26 @@ class Focus:
             information = np.maximum(information, detail.max(axis=0))
         information[anchors] = np.inf
         attended = np.argsort(-information, kind="stable")[: d if d <= ALL_UP_TO else ATTENDED]
-        return Focus(np.sort(attended), np.isin(np.arange(d), anchors))
+        return Attention(np.sort(attended), np.isin(np.arange(d), anchors))
 
-    def weights(self, surrogate: Surrogate) -> Array:
+    def weights(self, surrogate: GaussianProcess) -> Array:
         """[d]: each variable's relevance to the output that it matters most to."""
         weights = np.zeros(len(self.apart))
         weights[self.attended] = surrogate.relevance()[:, : len(self.attended)].max(axis=0)
         return weights
 
-    def revised(self, surrogate: Surrogate, U: Array) -> tuple["Focus", Array]:
-        """The next focus, and the hyperparameters to start its fit from."""
+    def revised(self, surrogate: GaussianProcess, U: Array) -> tuple["Attention", Array]:
+        """The next attention, and the hyperparameters to start its fit from."""
         weights, theta = self.weights(surrogate), surrogate.theta.copy()
         attended, apart = self.attended.copy(), np.zeros_like(self.apart)
         top = np.argsort(-weights)[:MOST_APART]
         apart[top[weights[top] > STANDS_APART]] = True
         if 0 < len(attended) < len(apart):
-            demand = surrogate.demand(U)
-            demand -= np.median(demand, axis=1, keepdims=True)
-            demand /= demand.std(axis=1, keepdims=True) + 1e-300
-            demand[:, attended] = -np.inf
+            scores = surrogate.inclusion_scores(U)
+            scores -= np.median(scores, axis=1, keepdims=True)
+            scores /= scores.std(axis=1, keepdims=True) + 1e-300
+            scores[:, attended] = -np.inf
             worst = np.argsort(weights[attended])[: len(attended) // 3]
-            attended[worst] = np.argsort(-demand.max(axis=0))[: len(worst)]
+            attended[worst] = np.argsort(-scores.max(axis=0))[: len(worst)]
             theta[:, worst] = np.median(theta[:, : len(attended)], axis=1, keepdims=True) + 1
-        return Focus(attended, apart), theta
+        return Attention(attended, apart), theta

@@ -1,26 +1,22 @@
-"""The surrogate: cheap, differentiable predictions of some outputs, with their uncertainty.
-
-Shapes: n rows, d variables, k outputs, p features.
-"""
+"""The posterior of several outputs, each with a process of its own. The symbols are in `gp`."""
 
 from typing import Any
 
 import numpy as np
 import torch
-from scipy.linalg import block_diag
 from torch import Tensor
 
 from emodm.arrays import Array
-from emodm.samplers.guided import process
-from emodm.samplers.guided.features import SALIENT_BANDS, Features, harmonics
-from emodm.samplers.guided.process import squared_distances
-from emodm.samplers.guided.warp import Warp
+from emodm.gp import likelihood
+from emodm.gp.kernel import SALIENT_BANDS, Kernel, harmonics
+from emodm.gp.likelihood import squared_distances
+from emodm.gp.warp import Warp
 
 CELLS = 256
 """A variable's harmonics are summed into a table of this many cells: 8 to the shortest wave."""
 
 
-class Surrogate:
+class GaussianProcess:
     """Fitted to designs U [n, d] and values [n, k], from the hyperparameters `theta` if given.
 
     `remoteness`, [n] in [0, 1], says how far each row is from where accuracy matters. The fit may
@@ -32,27 +28,27 @@ class Surrogate:
         U: Array,
         values: Array,
         remoteness: Array,
-        features: Features,
+        kernel: Kernel,
         theta: Array | None,
         *,
         warp: bool = True,
     ) -> None:
-        self.features, tensor = features, features.tensor
+        self.kernel, tensor = kernel, kernel.tensor
         rows, f = tensor(U), tensor(values.T)
-        P = features(rows)
-        self._bands = features.trends(rows, P) + features.bands(rows)
-        self._centre, self._feature_centre = features.design(rows).mean(0), P.mean(0)
+        P = kernel.features(rows)
+        self._bands = kernel.trends(rows, P) + kernel.bands(rows)
+        self._centre, self._feature_centre = kernel.design(rows).mean(0), P.mean(0)
         self._rows = self._scaled_rows(rows)
         grams = rows.new_empty(len(self._bands), len(U), len(U))
         for band, gram in zip(self._bands, grams, strict=True):
             torch.mm(band, band.T, out=gram)
-        self._data = data = process.Data(
+        self._data = data = likelihood.Data(
             features=P - self._feature_centre,
             distances=squared_distances(self._rows, self._rows),
             grams=grams,
             noises=tensor(np.array([np.ones(len(U)), remoteness**4])),
         )
-        mean, covariance = _hyperprior(features)
+        mean, covariance = kernel.hyperprior()
         prior = tensor(mean), tensor(np.linalg.inv(covariance))
         # From a warm start, a few steps a batch keep up with the data.
         steps = 8 if theta is None else int(np.clip(1500 // len(U), 2, 6))
@@ -60,7 +56,7 @@ class Surrogate:
         warps = Warp.candidates(f, warp)
         warped, slopes = warps.forward(f[:, None])
         self._fits = fits = [
-            process.fit(data, *each, prior, steps)
+            likelihood.fit(data, *each, prior, steps)
             for each in zip(warped, slopes.sum(2), starts, strict=True)
         ]
         self._warp = warps.take([fit.warp for fit in fits])
@@ -70,37 +66,37 @@ class Surrogate:
         self._alpha = torch.stack([fit.alpha for fit in fits])
         thetas = torch.stack([fit.theta for fit in fits])
         self.theta: Array = thetas.cpu().numpy()
-        self._w, self._w_0, self._a, self._b = process.split(thetas, data)
+        self._w, self._w_0, self._a, self._b = likelihood.split(thetas, data)
         self._scaled = data.features * self._w.sqrt()[:, None]
         self._tabulate()
 
-    def __call__(self, U: Tensor) -> Tensor:
-        """The predicted values, [n, k], differentiable in U."""
-        P = self.features(U)
+    def median(self, U: Tensor) -> Tensor:
+        """The posterior median, [n, k], differentiable in U."""
+        P = self.kernel.features(U)
         smooth = _SmoothPart.apply(*self._kernel_inputs(U, P), self._alpha)  # type: ignore[no-untyped-call]
-        trend = self._trend @ torch.cat(self.features.trends(U, P), dim=1).T
+        trend = self._trend @ torch.cat(self.kernel.trends(U, P), dim=1).T
         return self._unwarp(smooth + trend + self._additive(U))
 
-    def shifted(self, U: Tensor, deviations: tuple[float, ...]) -> Tensor:
-        """The predictions, moved by each of so many standard deviations: [shifts, n, k]."""
-        P = self.features(U)
-        kernel = _smooth_kernel(*self._kernel_inputs(U, P))
-        variance = torch.ones_like(kernel[..., 0])
+    def quantiles(self, U: Tensor, scores: tuple[float, ...]) -> Tensor:
+        """The posterior quantiles at these standard normal scores: [scores, n, k]."""
+        P = self.kernel.features(U)
+        cross = _smooth_kernel(*self._kernel_inputs(U, P))
+        variance = torch.ones_like(cross[..., 0])
         for a, new, old in zip(
-            self._a.T, self.features.trends(U, P) + self.features.bands(U), self._bands, strict=True
+            self._a.T, self.kernel.trends(U, P) + self.kernel.bands(U), self._bands, strict=True
         ):
-            kernel.addcmul_(new @ old.T, a[:, None, None])
+            cross.addcmul_(new @ old.T, a[:, None, None])
             variance += a[:, None] * new.square().sum(1)
-        for fit, rows, left in zip(self._fits, kernel, variance, strict=True):
+        for fit, rows, left in zip(self._fits, cross, variance, strict=True):
             left -= torch.linalg.solve_triangular(fit.cholesky, rows.T, upper=False).square().sum(0)
-        mean, deviation = (kernel @ self._alpha[..., None])[..., 0], variance.clamp_min(0).sqrt()
-        return torch.stack([self._unwarp(mean + shift * deviation) for shift in deviations])
+        mean, deviation = (cross @ self._alpha[..., None])[..., 0], variance.clamp_min(0).sqrt()
+        return torch.stack([self._unwarp(mean + score * deviation) for score in scores])
 
     def denoised(self) -> Array:
         """The fitted rows' values, without the noise that all rows share: [n, k]."""
         return self._less(self._b[:, :1] * self._alpha)
 
-    def held_out(self) -> Array:
+    def leave_one_out(self) -> Array:
         """What each fitted row would be predicted to be, were it left out: [n, k]."""
         return self._less(self._alpha / torch.stack([fit.inverse.diagonal() for fit in self._fits]))
 
@@ -110,16 +106,18 @@ class Surrogate:
         total = spread.sum(1, keepdim=True) + self._w_0 * self._rows.square().sum(1).mean()
         return (spread / total.clamp_min(1e-300)).cpu().numpy()
 
-    def demand(self, U: Array) -> Array:
+    def inclusion_scores(self, U: Array) -> Array:
         """[k, d]: how fast the likelihood would rise if each variable became a feature."""
-        rows = self.features.tensor((U - U.mean(axis=0)) / U.std(axis=0).clip(1e-12))
-        return np.array([process.demand(fit, rows).cpu().numpy() for fit in self._fits])
+        rows = self.kernel.tensor((U - U.mean(axis=0)) / U.std(axis=0).clip(1e-12))
+        return np.array(
+            [likelihood.inclusion_scores(fit, rows).cpu().numpy() for fit in self._fits]
+        )
 
     def _less(self, residual: Tensor) -> Array:
         return self._warp.inverse(self._warped - self._scale * residual).T.cpu().numpy()
 
     def _scaled_rows(self, U: Tensor) -> Tensor:
-        return (self.features.design(U) - self._centre).mul_(self.features.d**-0.5)
+        return (self.kernel.design(U) - self._centre).mul_(self.kernel.d**-0.5)
 
     def _kernel_inputs(self, U: Tensor, P: Tensor) -> tuple[Tensor, ...]:
         scaled = (P - self._feature_centre) * self._w.sqrt()[:, None]
@@ -130,52 +128,28 @@ class Surrogate:
 
     def _tabulate(self) -> None:
         """Sum the additive part into a parabola for each variable, and a table for its waves."""
-        features = self.features
+        kernel = self.kernel
         parts = [self._alpha @ band * self._a[:, [t]] for t, band in enumerate(self._bands)]
         self._trend, parts = torch.cat(parts[:2], dim=1), parts[2:]
-        common, salient = features.per_variable(parts)
+        common, salient = kernel.per_variable(parts)
         self._line, self._parabola = common[:, 0], common[:, 1]
-        edges = features.tensor(np.linspace(0, 1, CELLS + 1)[:, None])
+        edges = kernel.tensor(np.linspace(0, 1, CELLS + 1)[:, None])
         grid = harmonics(edges, SALIENT_BANDS[-1])[..., 0]
-        self._tabled, tables = features.salient, [grid @ salient]
+        self._tabled, tables = kernel.salient, [grid @ salient]
         if common.shape[1] > 2:
-            every = torch.arange(features.d, device=features.device)
+            every = torch.arange(kernel.d, device=kernel.device)
             self._tabled = torch.cat([self._tabled, every])
             tables.append(grid[:, 2 : common.shape[1]] @ common[:, 2:])
         self._table = torch.cat(tables, dim=2).permute(2, 1, 0).flatten(0, 1)
 
     def _additive(self, U: Tensor) -> Tensor:
-        line, parabola, design = self._line, self._parabola, self.features.design(U)
+        line, parabola, design = self._line, self._parabola, self.kernel.design(U)
         total = (2 * line - 6 * parabola) @ design.T + 6 * parabola @ design.square().T
         place = U[:, self._tabled] * CELLS
         cell = place.detach().floor().clamp(0, CELLS - 1)
         index = cell.long() + (CELLS + 1) * torch.arange(place.shape[1], device=U.device)
         waves = torch.lerp(self._table[index], self._table[index + 1], (place - cell)[..., None])
         return total + (parabola - line).sum(1, keepdim=True) + waves.sum(1).T
-
-
-def _hyperprior(features: Features) -> tuple[Array, Array]:
-    """The mean and covariance of theta. It is wide, but ties like entries to each other."""
-    attended, modes, directions, details = features.sizes
-    groups = [  # size, mean, deviation shared by the group, deviation of each entry
-        (attended, np.log(0.3 / min(features.d, 30)), 2.0, 2.0),
-        (modes, -2.0, 2.0, 1.5),
-        (directions, -2.0, 2.0, 1.5),
-        (details, -2.0, 2.0, 2.0),
-        (1, -2.0, 0.0, 3.0),  # the distance between whole designs
-        (1, -3.0, 0.0, 4.0),  # energies
-        (1, -2.0, 0.0, 4.0),  # past objectives
-        (2, -3.0, 3.0, 3.0),  # lines and parabolas
-        (len(features.octaves) - 3, -5.0, 3.0, 3.0),  # waves
-        (len(features.pooled_octaves) - 1, -4.0, 3.0, 3.0),  # pooled harmonics
-        (len(SALIENT_BANDS) - 1, -8.0, 3.0, 3.0),  # salient harmonics
-        (2, -9.0, 3.0, 4.0),  # noise
-    ]
-    mean = np.concatenate([np.full(size, centre) for size, centre, _, _ in groups])
-    covariance = block_diag(*[shared**2 + own**2 * np.eye(size) for size, _, shared, own in groups])
-    lengths = sum(features.sizes) + 1
-    covariance[:lengths, :lengths] += 2.0**2
-    return mean, covariance
 
 
 def _smooth_kernel(

@@ -1,4 +1,4 @@
-"""What one past run teaches: its Pareto set, its answers to the probes, and what mattered in it."""
+"""One past run as a training example: its Pareto set, answers to the probes, and attention."""
 
 from dataclasses import dataclass
 
@@ -29,7 +29,7 @@ MOST_ANCHORS = 8
 
 
 @dataclass(frozen=True)
-class Lesson:
+class Example:
     codec: Codec
     designs: Array  # [n, d], on the run's own unit cube
     positions: Array  # [n, objectives of the layout]
@@ -37,7 +37,7 @@ class Lesson:
     attention: Array | None  # [d], the mutual information at uniform designs
 
     @staticmethod
-    def of(run: Run, layout: Codec) -> "Lesson":
+    def of(run: Run, layout: Codec) -> "Example":
         rows = _best_rows(run)
         early = run.codec.encode(np.asarray(run.designs[:EARLY_ROWS], dtype=float))
         F = run.objectives[:EARLY_ROWS]
@@ -46,7 +46,7 @@ class Lesson:
             usable &= run.step[:EARLY_ROWS] == run.step[0]
         uniform = usable & (np.abs(np.diff(early)).sum(axis=1) > ROUGH * (run.codec.n_var - 1))
         information = mutual_information(early[uniform], F[uniform]).max(axis=0)
-        return Lesson(
+        return Example(
             run.codec,
             run.codec.encode(np.asarray(run.designs[rows], dtype=float)),
             positions(run.objectives[rows], run.codec, layout),
@@ -69,9 +69,9 @@ def answers(U: Array, F: Array, codec: Codec, layout: Codec) -> Array:
     return _in_layout(found, codec, layout)
 
 
-def find_anchors(lessons: list[Lesson]) -> list[int]:
+def find_anchors(examples: list[Example]) -> list[int]:
     """The variables whose attention stands out over the runs, counted from the nearer end."""
-    known = [lesson.attention for lesson in lessons if lesson.attention is not None]
+    known = [example.attention for example in examples if example.attention is not None]
     known = [(each - np.median(each)) / max(_deviation(each), 0.01) for each in known]
     reach = max((len(each) for each in known), default=0) // 2
     places = np.arange(-reach, reach)

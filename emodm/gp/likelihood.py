@@ -1,14 +1,4 @@
-"""Gaussian processes, one per output, fitted by Newton's method on the marginal likelihood.
-
-The kernel is
-
-    (1 + sum_i w_i (p_i - q_i)^2 + w_0 mean((u - v)^2))^(-1/2) + sum_t a_t T_t + diag(sum_s b_s N_s)
-
-for designs u, v with features p, q. The T_t are fixed Gram matrices and the N_s fixed noise
-profiles. `theta` holds the logarithms of w, w_0, a and b, in that order.
-
-Shapes: k outputs, n rows, p features, t Gram matrices, s noise profiles, h = p + 1 + t + s.
-"""
+"""The marginal likelihood of one output, and Newton's method on it. The symbols are in `gp`."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -75,12 +65,12 @@ def fit(
     steps: int,
 ) -> Fit:
     """Improve `theta` under a normal prior (mean, precision), choosing the warp on the way."""
-    best = _condition(data, warped, slopes, theta, prior)
+    best = condition(data, warped, slopes, theta, prior)
     step, damping = None, 1.0
     for _ in range(steps):
         if step is None:
             step = _newton_step(data, best, prior)
-        trial = _condition(data, warped, slopes, best.theta + damping * step, prior)
+        trial = condition(data, warped, slopes, best.theta + damping * step, prior)
         if trial.loss < best.loss:
             gain, best, step, damping = best.loss - trial.loss, trial, None, min(1.0, 2 * damping)
             if gain < SETTLED:
@@ -90,14 +80,19 @@ def fit(
     return best
 
 
-def demand(fit: Fit, columns: Tensor) -> Tensor:
+def inclusion_scores(fit: Fit, columns: Tensor) -> Tensor:
     """How fast the loss would fall if each of the columns, [n, any], became a feature."""
     return _distance_traces(fit.residual.mul_(fit.smooth.pow(3)), columns) / 4
 
 
-def _condition(
+def condition(
     data: Data, warped: Tensor, slopes: Tensor, theta: Tensor, prior: tuple[Tensor, Tensor]
 ) -> Fit:
+    """The process at `theta`, with the best of the `warped` values, [warps, n].
+
+    `slopes` holds each warp's log Jacobian. The loss is the negative log of the marginal likelihood
+    times the prior, up to a constant.
+    """
     w, w_0, a, b = split(theta, data)
     scaled = data.features * w.sqrt()
     smooth = squared_distances(scaled, scaled).addcmul_(data.distances, w_0).add_(1).rsqrt_()
@@ -122,7 +117,18 @@ def _condition(
 
 
 def _newton_step(data: Data, fit: Fit, prior: tuple[Tensor, Tensor]) -> Tensor:
-    """The curvature is the average information, which needs no product of two kernel matrices."""
+    gradient, information = derivatives(data, fit)
+    # In logarithms the gradient adds to the curvature, which also keeps each step moderate.
+    curvature = information + torch.diag(0.5 * gradient.abs()) + prior[1]
+    step = -torch.linalg.solve(curvature, gradient + prior[1] @ (fit.theta - prior[0]))
+    return torch.clamp(fit.theta + step.clamp(-3, 3), -30, 14) - fit.theta
+
+
+def derivatives(data: Data, fit: Fit) -> tuple[Tensor, Tensor]:
+    """The gradient of the negative log likelihood by theta, and the average information matrix.
+
+    That matrix stands in for the Hessian, and needs no product of two kernel matrices.
+    """
     P, alpha, n = data.features, fit.alpha, len(fit.alpha)
     inverse, residual = fit.inverse, fit.residual
     slope = fit.smooth.pow(3).mul_(-0.5)
@@ -142,12 +148,8 @@ def _newton_step(data: Data, fit: Fit, prior: tuple[Tensor, Tensor]) -> Tensor:
         (data.noises * alpha).T,
     ]
     weights = fit.theta.exp()
-    gradient = torch.cat(traces) * weights / 2
     V = torch.cat(pushes, dim=1) * weights
-    # In logarithms the gradient adds to the curvature, which also keeps each step moderate.
-    curvature = V.T @ inverse @ V / 2 + torch.diag(0.5 * gradient.abs()) + prior[1]
-    step = -torch.linalg.solve(curvature, gradient + prior[1] @ (fit.theta - prior[0]))
-    return torch.clamp(fit.theta + step.clamp(-3, 3), -30, 14) - fit.theta
+    return torch.cat(traces) * weights / 2, V.T @ inverse @ V / 2
 
 
 def _distance_traces(weighted: Tensor, P: Tensor) -> Tensor:

@@ -1,4 +1,4 @@
-"""Choosing the batch that most improves the predicted front."""
+"""Selecting the batch that most improves the predicted front's IGD+, greedily."""
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -7,7 +7,7 @@ from emodm.arrays import Array, Indices
 from emodm.runs.fronts import front_rows, spread_rows
 
 FARTHEST = 1.5
-"""What lies farther out in the frame is a useless extreme, and no target."""
+"""What lies farther out when normalised is a useless extreme, and no target."""
 
 STEEPEST = 200.0
 """Nor is a point that loses this many times more in one objective than it gains in another."""
@@ -19,7 +19,7 @@ PLAIN_SHARE = 0.3
 """Of the plain distance, added to that of IGD+ to spread the batch."""
 
 
-def choose(Z: Array, known: Array, n: int) -> Indices:
+def select_batch(Z: Array, known: Array, n: int) -> Indices:
     """Greedily pick the n rows of Z that bring `known` nearest to the front of both."""
     if not n or not len(Z):
         return np.zeros(0, dtype=int)
