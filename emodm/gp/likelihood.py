@@ -70,7 +70,10 @@ def fit(
     for _ in range(steps):
         if step is None:
             step = _newton_step(data, best, prior)
-        trial = condition(data, warped, slopes, best.theta + damping * step, prior)
+        try:
+            trial = condition(data, warped, slopes, best.theta + damping * step, prior)
+        except torch.linalg.LinAlgError:  # type: ignore[attr-defined]
+            trial = best
         if trial.loss < best.loss:
             gain, best, step, damping = best.loss - trial.loss, trial, None, min(1.0, 2 * damping)
             if gain < SETTLED:

@@ -77,7 +77,7 @@ class GaussianProcess:
         trend = self._trend @ torch.cat(self.kernel.trends(U, P), dim=1).T
         return self._unwarp(smooth + trend + self._additive(U))
 
-    def quantiles(self, U: Tensor, scores: tuple[float, ...]) -> Tensor:
+    def quantiles(self, U: Tensor, scores: tuple[float, ...], *, noise: bool = False) -> Tensor:
         """The posterior quantiles at these standard normal scores: [scores, n, k]."""
         P = self.kernel.features(U)
         cross = _smooth_kernel(*self._kernel_inputs(U, P))
@@ -89,7 +89,8 @@ class GaussianProcess:
             variance += a[:, None] * new.square().sum(1)
         for fit, rows, left in zip(self._fits, cross, variance, strict=True):
             left -= torch.linalg.solve_triangular(fit.cholesky, rows.T, upper=False).square().sum(0)
-        mean, deviation = (cross @ self._alpha[..., None])[..., 0], variance.clamp_min(0).sqrt()
+        variance = variance.clamp_min(0) + noise * self._b[:, :1]
+        mean, deviation = (cross @ self._alpha[..., None])[..., 0], variance.sqrt()
         return torch.stack([self._unwarp(mean + score * deviation) for score in scores])
 
     def denoised(self) -> Array:
@@ -98,7 +99,11 @@ class GaussianProcess:
 
     def leave_one_out(self) -> Array:
         """What each fitted row would be predicted to be, were it left out: [n, k]."""
-        return self._less(self._alpha / torch.stack([fit.inverse.diagonal() for fit in self._fits]))
+        return self._less(self._alpha / self._precisions())
+
+    def leave_one_out_scores(self) -> Array:
+        """How many standard deviations each fitted row lies above that prediction: [n, k]."""
+        return (self._alpha / self._precisions().sqrt()).T.cpu().numpy()
 
     def relevance(self) -> Array:
         """[k, p]: each feature's share of the distance between two typical rows."""
@@ -112,6 +117,9 @@ class GaussianProcess:
         return np.array(
             [likelihood.inclusion_scores(fit, rows).cpu().numpy() for fit in self._fits]
         )
+
+    def _precisions(self) -> Tensor:
+        return torch.stack([fit.inverse.diagonal() for fit in self._fits])
 
     def _less(self, residual: Tensor) -> Array:
         return self._warp.inverse(self._warped - self._scale * residual).T.cpu().numpy()

@@ -19,7 +19,7 @@ from emodm.files import atomic
 from emodm.runs.formats import require_known_version
 from emodm.samplers.paper.noise import NoiseModel
 
-FORMAT, FORMAT_VERSION = "emodm model", 1
+FORMAT, FORMAT_VERSION = "emodm model", 2
 
 
 @dataclass(frozen=True, eq=False, repr=False)

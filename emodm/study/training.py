@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from emodm.device import resolve_device
+from emodm.device import computing, resolve_device
 from emodm.diffusion.prior_training import fit_prior
 from emodm.errors import EmodmError, require_seed
 from emodm.runs.run import Run
@@ -14,6 +14,7 @@ from emodm.samplers.settings import TrainSettings, as_settings
 from emodm.study.past_runs import open_runs
 
 
+@computing()
 def train(
     runs: Iterable[Run | str | Path] | Run | str | Path,
     *,

@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from pymoo.core.problem import Problem
+from scipy.spatial.distance import pdist
 
 import emodm
 from emodm.diffusion.task_weights import even_weights, task_weights
@@ -123,3 +124,10 @@ def test_a_run_outgrows_its_history_and_still_resumes(runs):
     new.tell(U := np.vstack(told), problem.evaluate(U), U[:, :0])
     np.testing.assert_array_equal(new.ask(50), old.ask(50))
     assert not new.from_history.any()
+
+
+def test_an_initial_design_from_history_holds_no_near_copies(runs):
+    prior = emodm.train(runs[:2], settings=QUICK).prior
+    sampler = GuidedSampler(Codec.of(Wave(0.5)), budget=800, seed=0, prior=prior)
+    U = np.vstack([sampler.ask(25), sampler.ask(75)])
+    assert pdist(U, "chebyshev").min() > 0.01

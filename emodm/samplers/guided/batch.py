@@ -3,6 +3,7 @@
 import numpy as np
 
 from emodm.arrays import Array, Indices
+from emodm.samplers.guided import noise
 from emodm.samplers.guided.acquisition import extremes, gap_fillers, optimise_acquisition
 from emodm.samplers.guided.allocation import Source, shares
 from emodm.samplers.guided.exploration import DRAWS, Screen, step_size
@@ -16,6 +17,7 @@ from emodm.samplers.guided.selection import select_batch
 from emodm.samplers.guided.training_set import LATEST_ROWS, TrainingSet, training_set
 from emodm.samplers.guided.trust_region import LocalSearch
 from emodm.samplers.guided.variation import MOVES, offspring
+from emodm.space.codec import Codec
 
 GAP_SHARE = 0.35
 """The share of the batch that goes to gaps when the front is all gaps."""
@@ -39,7 +41,8 @@ def propose(
     """At most n designs, and the source of each. `level` sets how far they explore."""
     data, history = training_set(observations, sources, rng), fitter.history
     posterior, geometry = fitter.fit(data, observations)
-    evaluated, error = _denoised(data, posterior)
+    evaluated, error, twin = _denoised(data, posterior, observations, geometry.codec)
+    n -= len(twin)
 
     elite, search = evaluated.elite(rng), LocalSearch(posterior, geometry, error, guidance)
     pool = optimise_acquisition(n, evaluated, elite, search, history, rng)
@@ -57,7 +60,7 @@ def propose(
     hoped = Screen(posterior, normalise, front_of(np.vstack([front, normalise(pool.Y[chosen])])))
     step = step_size(level, (data.Y - evaluated.Y)[-LATEST_ROWS:, :-1] / normalise.span)
     guided = np.vstack([pool.U[chosen], aimed, ends])
-    parts = {Source.GUIDED: hoped.explore(guided, step, elite, geometry, rng)}
+    parts = {Source.GUIDED: np.vstack([hoped.explore(guided, step, elite, geometry, rng), twin])}
     if history and counts[Source.HISTORY]:
         expected = history.expected(counts[Source.HISTORY], rng)
         parts[Source.HISTORY] = hoped.explore(expected, step, elite, geometry, rng)
@@ -69,12 +72,18 @@ def propose(
     return np.vstack(list(parts.values())), np.repeat(list(parts), list(map(len, parts.values())))
 
 
-def _denoised(data: TrainingSet, posterior: Posterior) -> tuple[Pool, float]:
+def _denoised(
+    data: TrainingSet, posterior: Posterior, observations: Observations, codec: Codec
+) -> tuple[Pool, float, Array]:
     """The fitted rows without noise, and the typical normalised error of the latest, held out."""
-    F = posterior.outputs.denoised()[:, : posterior.m]
+    F, span = posterior.outputs.denoised()[:, : posterior.m], data.normalisation.span
     errors = np.abs(posterior.outputs.leave_one_out()[:, : posterior.m] - F)
-    error = float(np.median(errors[-LATEST_ROWS:] / data.normalisation.span))
-    return Pool(data.U, np.column_stack([F, data.Y[:, -1]]), data.blind), error
+    error = float(np.median(errors[-LATEST_ROWS:] / span))
+    twin = data.U[:0]
+    if not observations.twins and noise.suspected(data.F - F, span).any():
+        twin = codec.snap(noise.twin_of(data.U[data.remoteness.argmin()], codec))
+        twin = twin[observations.novel(twin)]
+    return Pool(data.U, np.column_stack([F, data.Y[:, -1]]), data.blind), error, twin
 
 
 def _with_pending(Y: Array, observations: Observations, posterior: Posterior) -> Array:

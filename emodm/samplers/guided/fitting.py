@@ -1,6 +1,6 @@
 """Fitting the posterior's processes, each from where its last fit ended."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -48,6 +48,14 @@ the second number serves as well, at a fraction of the time."""
 
 
 @dataclass(frozen=True)
+class Fitted:
+    process: GaussianProcess
+    watched: Indices  # the variables that it is shown
+    attention: Attention
+    modes: Modes
+
+
+@dataclass(frozen=True)
 class Fitter:
     """It reads its starting point from `state`, and leaves the next one there.
 
@@ -55,28 +63,34 @@ class Fitter:
     """
 
     codec: Codec
-    prior: Prior | None
-    history: History | None
-    attention: bool
-    device: torch.device
-    state: State
+    prior: Prior | None = None
+    history: History | None = None
+    attention: bool = True
+    device: str = "cpu"
+    state: State = field(default_factory=dict)
 
-    def fit(self, data: TrainingSet, observations: Observations) -> tuple[Posterior, Geometry]:
-        codec, values = self.codec, np.hstack([data.F, data.G])
+    def outputs(self, U: Array, values: Array, remoteness: Array) -> Fitted:
+        """A process for each column of `values`."""
         taught = np.array(self.history is not None)
         if self.state.get("taught", taught) != taught:  # The features are no longer the same.
             for name in ("theta", "height", "failure"):
                 self.state.pop(name, None)
         self.state["taught"] = taught
-        revised, theta = self._attention(data.U, values), self.state.get("theta")
+        revised, theta = self._attention(U, values), self.state.get("theta")
         for _ in range(FIRST_ROUNDS if theta is None else 1):
-            attention, modes = revised, Modes.of(codec, revised.apart)
+            attention, modes = revised, Modes.of(self.codec, revised.apart)
             watched, kernel = self._kernel(attention, modes)
-            outputs = GaussianProcess(data.U[:, watched], values, data.remoteness, kernel, theta)
-            revised, theta = attention.revised(outputs, data.U)
+            process = GaussianProcess(U[:, watched], values, remoteness, kernel, theta)
+            revised, theta = attention.revised(process, U)
             self.state.update(attended=revised.attended, apart=revised.apart, theta=theta)
+        return Fitted(process, watched, attention, modes)
+
+    def fit(self, data: TrainingSet, observations: Observations) -> tuple[Posterior, Geometry]:
+        codec = self.codec
+        fitted = self.outputs(data.U, np.hstack([data.F, data.G]), data.remoteness)
+        outputs, watched, attention, modes = vars(fitted).values()
         height = self._height(data, outputs, attention, modes)
-        failure = self._failure(observations, watched, kernel)
+        failure = self._failure(observations, watched, outputs.kernel)
         posterior = Posterior(outputs, watched, codec.n_obj, data.constraint_units, height, failure)
 
         weights = attention.weights(outputs) + SPREAD_ATTENTION / codec.n_var
@@ -108,8 +122,9 @@ class Fitter:
             directions,
             width=min(d, ALL_WATCHED),  # Unlike the number watched, it stays when attention moves.
         )
-        past = self.prior and past_surrogates(self.prior, self.codec, watched, self.device)
-        return watched, Kernel(structure, self.device, past, extra)
+        device = torch.device(self.device)
+        past = past_surrogates(self.prior, self.codec, watched, device) if self.prior else None
+        return watched, Kernel(structure, device, past, extra)
 
     def _height(
         self, data: TrainingSet, outputs: GaussianProcess, attention: Attention, modes: Modes

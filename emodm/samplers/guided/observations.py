@@ -7,13 +7,14 @@ import numpy as np
 
 from emodm.arrays import Array, Mask
 from emodm.runs.fronts import succeeded
+from emodm.samplers.guided.noise import twins
 from emodm.space.codec import Codec
 
 RESOLUTION = 1e-7
 """Designs that agree this closely in every variable, on the unit cube, are the same design."""
 
-ABSURD = 1e4
-"""Times the range of an objective's other values."""
+SEARCHED_FOR_TWINS = 2000
+"""Noise that has not shown in so many results does not matter."""
 
 
 class Observations:
@@ -23,6 +24,7 @@ class Observations:
         self.keys: list[int] = []
         self.F: Array = np.empty((0, codec.n_obj))
         self.G: Array = np.empty((0, len(codec.constraints)))
+        self.outside: list[bool] = []  # beyond the bounds, as after they were narrowed
         self._designs: list[Array] = []
         self._seen: set[int] = set()
         self._pending: dict[int, Array] = {}
@@ -32,6 +34,7 @@ class Observations:
         for design in np.array(U, dtype=float):
             self.keys.append(key := key_of(design))
             self._designs.append(design)
+            self.outside.append(bool(np.abs(design - 0.5).max() > 0.5 + 1e-6))
             self._seen.add(key)
             self._pending.pop(key, None)
         self.F, self.G = np.vstack([self.F, F]), np.vstack([self.G, G])
@@ -49,19 +52,24 @@ class Observations:
     def designs(self, rows: Iterable[int]) -> Array:
         return np.array([self._designs[i] for i in rows]).reshape(-1, self._d)
 
+    def latest(self, most: int) -> Array:
+        return self.designs(range(max(len(self.keys) - most, 0), len(self.keys)))
+
     def pending(self, most: int) -> Array:
         """The latest designs that were handed out and have no result."""
         return np.array(list(self._pending.values())[-most:]).reshape(-1, self._d)
 
     @property
     def succeeded(self) -> Mask:
-        """A value absurdly beyond all others is how many simulators say that they failed."""
-        finite = succeeded(self.F, self.G)
-        F = np.where(finite[:, None], self.F, np.nan)
-        least, worst = np.fmin.reduce(F, initial=np.inf), np.fmax.reduce(F, initial=-np.inf)
-        runner_up = np.fmax.reduce(np.where(worst > F, F, np.nan), initial=-np.inf)
-        absurd = (runner_up > least) & ((worst - least) / ABSURD > runner_up - least)
-        return np.asarray(finite & ~((worst == F) & absurd).any(axis=1))
+        return succeeded(self.F, self.G)
+
+    @property
+    def twins(self) -> bool:
+        """Whether a replicate is known, or on its way."""
+        U = np.vstack(
+            [self.designs(range(len(self.keys))[:SEARCHED_FOR_TWINS]), self.pending(1000)]
+        )
+        return len(twins(U)[0]) > 0 or len(self.keys) >= SEARCHED_FOR_TWINS
 
     @property
     def spent(self) -> int:

@@ -1,10 +1,14 @@
 """The guided sampler: its initial design, its schedule of exploration, and its state."""
 
+import logging
+import zlib
+
 import numpy as np
 import torch
-from threadpoolctl import threadpool_limits
+from scipy.spatial.distance import cdist
 
 from emodm.arrays import Array, Indices, Mask
+from emodm.device import computing
 from emodm.diffusion.prior import Prior
 from emodm.diffusion.task_weights import Conditions
 from emodm.samplers.guided.allocation import Source
@@ -16,7 +20,18 @@ from emodm.samplers.guided.settings import GuidedSettings
 from emodm.space.codec import Codec
 from emodm.space.initial_design import opening
 
+logger = logging.getLogger(__name__)
+
 DEFAULTS = GuidedSettings()
+
+STATE_VERSION = 2
+"""Raised when the hyperparameters change meaning. Those of another version are fitted anew."""
+
+LARGEST_PORTION = 500
+"""A guided batch is made in portions of at most this size, as a portion costs its size squared."""
+
+NEAR_COPY = 0.01
+"""An initial design that is within this root mean square of another would teach nothing new."""
 
 FEWEST_RESULTS = 4
 """No surrogate is fitted to fewer."""
@@ -60,10 +75,10 @@ class GuidedSampler:
         state: State | None = None,
     ) -> None:
         self._codec, self._budget, self._seed, self._settings = codec, budget, seed, settings
-        self._observations, self._device = Observations(codec), torch.device(device)
+        self._observations, self._device = Observations(codec), device
         self._prior = prior
         self._history = History(prior, codec, conditions or {}, settings.network) if prior else None
-        self.state: State = {"sources": np.zeros((0, 2), dtype=np.int64), **(state or {})}
+        self.state: State = _usable(state or {}, codec)
         self.from_history: Mask = np.zeros(0, dtype=bool)
 
     def tell(self, U: Array, F: Array, G: Array) -> None:
@@ -75,13 +90,20 @@ class GuidedSampler:
 
     def ask(self, n: int) -> Array:
         """n new designs; fewer only when a discrete problem has no more."""
+        portions: list[tuple[Array, Mask]] = []
+        while not portions or (n > 0 and len(portions[-1][0])):
+            with computing():
+                portions.append(self._portion(n if self.opening else min(n, LARGEST_PORTION)))
+            n -= len(portions[-1][0])
+        U, self.from_history = map(np.concatenate, zip(*portions, strict=True))
+        return np.asarray(U)
+
+    def _portion(self, n: int) -> tuple[Array, Mask]:
         observations = self._observations
         rng = np.random.default_rng([self._seed, observations.spent])
-        # numpy's idle threads would spin against torch's, which do the heavy work.
-        with threadpool_limits(1, "blas"):
-            if self._history is not None and not self._outgrown:
-                self._history.condition(observations)
-            U, sources = self._initial_design(n, rng) if self._opening else self._guided(n, rng)
+        if self._history is not None and not self._outgrown:
+            self._history.condition(observations)
+        U, sources = self._initial_design(n, rng) if self.opening else self._guided(n, rng)
         U = self._codec.snap(U)
         novel = observations.novel(U)
         U, sources = U[novel], sources[novel]
@@ -90,11 +112,11 @@ class GuidedSampler:
         self.state["sources"] = np.vstack([self.state["sources"], entries[sources != Source.BLIND]])
         U = np.vstack([U, self._stand_ins(n - len(U), U, rng)])
         drawn = np.isin(sources, (Source.FIRST_DRAW, Source.HISTORY))
-        self.from_history = np.pad(drawn, (0, len(U) - len(drawn)))
-        return U
+        return U, np.pad(drawn, (0, len(U) - len(drawn)))
 
     @property
-    def _opening(self) -> bool:
+    def opening(self) -> bool:
+        """Whether the next designs belong to the initial design, which no result guides."""
         size = int(np.clip(2 * self._codec.n_var + 2, *OPENING_SIZES))
         size = min(size, self._budget // (5 if self._history is None else 2))
         return bool(
@@ -117,7 +139,19 @@ class GuidedSampler:
         U = np.empty((n, self._codec.n_var))
         U[blind] = opening(self._codec, blind_before[0], int(blind.sum()), rng)
         U[~blind] = history.draw(int((~blind).sum()), rng)
-        return U, np.where(blind, Source.BLIND, Source.FIRST_DRAW)
+        kept = blind.copy()
+        kept[~blind] = self._apart(self._codec.snap(U[~blind]))
+        return U[kept], np.where(blind, Source.BLIND, Source.FIRST_DRAW)[kept]
+
+    def _apart(self, U: Array) -> Mask:
+        """Which rows are no near copy of an earlier one, or of a known design."""
+        observations, most = self._observations, LARGEST_PORTION
+        known = np.vstack([U[:most], observations.latest(most), observations.pending(most)])
+        near = cdist(U[:most], known) < NEAR_COPY * self._codec.n_var**0.5
+        kept = ~near[:, len(near) :].any(axis=1)
+        for i in range(len(near)):
+            kept[i] &= not (near[i, :i] & kept[:i]).any()
+        return np.pad(kept, (0, len(U) - len(kept)))
 
     def _guided(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
         observations, source_of = self._observations, dict(self.state["sources"].tolist())
@@ -127,7 +161,14 @@ class GuidedSampler:
         attention = self._settings.attention
         fitter = Fitter(self._codec, prior, history, attention, self._device, self.state)
         level, guidance = self._noise_level(n), self._settings.guidance
-        return propose(n, observations, sources, fitter, level, guidance, rng)
+        try:
+            U, sources = propose(n, observations, sources, fitter, level, guidance, rng)
+        except torch.linalg.LinAlgError as error:  # type: ignore[attr-defined]
+            logger.warning("the surrogate's fit failed (%s), so this batch is unguided", error)
+            self.state = _usable({"sources": self.state["sources"]}, self._codec)
+            return observations.latest(0), sources[:0]
+        finite = np.isfinite(U).all(axis=1)
+        return U[finite], sources[finite]
 
     def _noise_level(self, n: int) -> float:
         """A run that goes on beyond its budget stays at the last level."""
@@ -139,9 +180,9 @@ class GuidedSampler:
     def _stand_ins(self, n: int, near: Array, rng: np.random.Generator) -> Array:
         """Designs in place of repeats: ever farther from the others, and in the end uniform."""
         observations, d = self._observations, self._codec.n_var
-        near = near if len(near) else observations.designs(range(len(observations.keys))[-100:])
+        near = near if len(near) else observations.latest(100)
         found: Array = np.empty((0, d))
-        for spread in np.geomspace(0.01, 100, 30):
+        for spread in np.geomspace(10 * NEAR_COPY, 100, 24):
             if len(found) == n:
                 break
             # The wide draws are many, so that the last free designs of a small grid are found.
@@ -153,3 +194,15 @@ class GuidedSampler:
             observations.hold(U)
             found = np.vstack([found, U])
         return found
+
+
+def _usable(state: State, codec: Codec) -> State:
+    """The state, without the fit of another version or of a problem of another shape."""
+    sizes = [STATE_VERSION, codec.n_obj, len(codec.constraints), *codec.fixed]
+    sizes += [size for each in codec.variables for size in (each.width, len(each.choices))]
+    key = np.array(zlib.crc32(np.array(sizes, dtype=np.int64).tobytes()))
+    if state.get("key") == key:
+        return dict(state)
+    sources = np.array(state.get("sources", np.zeros((0, 2), dtype=np.int64)))
+    sources[:, 1] = sources[:, 1].clip(max=max(Source))
+    return {"key": key, "sources": sources}

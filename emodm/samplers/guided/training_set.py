@@ -15,6 +15,9 @@ from emodm.samplers.guided.scalarisation import epsilon_gap, front_of
 FITTED_ROWS, LATEST_ROWS = 700, 200
 """The surrogate is fitted to the latest rows and the best others: a batch's time stays flat."""
 
+OUTSIDE = 0.1
+"""A result beyond the bounds teaches, but counts as infeasible by this much."""
+
 MOST_CONSTRAINTS = 10
 """More are modelled as this many groups, each by its worst member."""
 
@@ -39,11 +42,12 @@ def training_set(
     """`sources` says where each observation came from."""
     rows = np.flatnonzero(observations.succeeded)
     F, G, sources = observations.F[rows], _grouped(observations.G[rows]), sources[rows]
+    outside = np.array(observations.outside)[rows]
     is_blind = sources == Source.BLIND
     blind = np.argsort(~is_blind, kind="stable")[: np.clip(is_blind.sum(), 4, 100)]
 
     def outcomes(units: Array) -> Array:
-        return np.column_stack([F, (G / units).clip(0).sum(axis=1)])
+        return np.column_stack([F, (G / units).clip(0).sum(axis=1) + OUTSIDE * outside])
 
     # A constraint's unit is what it varies by while the objectives vary by their spans.
     units = _spread(G[-LATEST_ROWS:])
@@ -53,7 +57,7 @@ def training_set(
     )
     Y = outcomes(units)
 
-    kept, remoteness = _rows_that_matter(Y, normalisation, rng)
+    kept, remoteness = rows_near_front(Y, normalisation, rng)
     U = observations.designs(rows[kept])
     return TrainingSet(
         U, F[kept], G[kept], Y[kept], remoteness, units, normalisation, Y[blind], Y, sources
@@ -74,7 +78,7 @@ def _spread(values: Array) -> Array:
     return np.asarray(np.where(typical > 0, typical, np.where(mean > 0, mean, 1.0)))
 
 
-def _rows_that_matter(
+def rows_near_front(
     Y: Array, normalisation: Normalisation, rng: np.random.Generator
 ) -> tuple[Indices, Array]:
     """The rows to fit, and the remoteness of each from the front or from a gap in it."""

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from scipy.spatial.distance import cdist
 
 import emodm
@@ -68,3 +69,49 @@ def test_the_ends_of_a_front_that_spans_orders_of_magnitude_are_reached():
     # The two-bar truss is lightest at its lower bounds: 1e-5 (sqrt(17) + sqrt(2)).
     F = emodm.minimize(emodm.get_problem("re31"), evaluations=120, batch=20).F
     assert F[:, 0].min() < 2e-5 * (17**0.5 + 2**0.5)
+
+
+def test_a_fit_that_fails_costs_one_batch_and_not_the_run(bowls, monkeypatch):
+    def fail(matrix):
+        raise torch.linalg.LinAlgError("not positive-definite")
+
+    problem = bowls()
+    sampler = GuidedSampler(Codec.of(problem), budget=100, seed=0)
+    sampler.tell(*answer(problem, sampler.ask(20)))
+    with monkeypatch.context() as patch:
+        patch.setattr("torch.linalg.cholesky", fail)
+        unguided = sampler.ask(20)
+    assert len(np.unique(unguided, axis=0)) == 20
+    sampler.tell(*answer(problem, unguided))
+    assert problem.gap(sampler.ask(40)) < 0.05
+
+
+def test_the_state_of_another_problem_is_ignored(bowls):
+    samplers = [GuidedSampler(Codec.of(bowls(d=6)), budget=100, seed=0)]
+    for d in (6, 4):
+        problem = bowls(d=d)
+        samplers.append(
+            GuidedSampler(Codec.of(problem), budget=100, seed=0, state=samplers[-1].state)
+        )
+        samplers[-1].tell(*answer(problem, np.random.default_rng(0).random((30, d))))
+        assert problem.gap(samplers[-1].ask(30)) < 0.05
+
+
+def test_results_beyond_the_bounds_teach_but_do_not_hold_the_front(bowls):
+    problem, rng = bowls(), np.random.default_rng(0)
+    problem.centres[:, 0] = 1.3
+    U = rng.random((40, 4))
+    U[:, 0] += 1
+    sampler = GuidedSampler(Codec.of(problem), budget=60, seed=0)
+    sampler.tell(*answer(problem, U))
+    proposed = sampler.ask(20)
+    assert proposed.max() <= 1
+    assert np.median(proposed[:, 0]) > 0.95
+
+
+def test_a_large_batch_comes_whole_and_without_repeats(bowls, monkeypatch):
+    monkeypatch.setattr("emodm.samplers.guided.sampler.LARGEST_PORTION", 40)
+    problem = bowls()
+    sampler = GuidedSampler(Codec.of(problem), budget=1000, seed=0)
+    sampler.tell(*answer(problem, sampler.ask(20)))
+    assert len(np.unique(sampler.ask(100), axis=0)) == len(sampler.from_history) == 100

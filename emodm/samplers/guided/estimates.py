@@ -1,0 +1,102 @@
+"""The sampler's surrogate for other uses: predictions, and results without their noise."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+
+from emodm.arrays import Array, Indices
+from emodm.device import computing
+from emodm.gp.process import GaussianProcess
+from emodm.samplers.guided.fitting import Fitter
+from emodm.samplers.guided.normalisation import Normalisation
+from emodm.samplers.guided.posterior import GROUP
+from emodm.samplers.guided.training_set import FITTED_ROWS, rows_near_front
+from emodm.space.codec import Codec
+
+FEWEST_VALUES = 3
+"""An output with fewer is predicted as NaN."""
+
+
+@dataclass(frozen=True)
+class _Part:
+    """The process of those `columns` that are known in the same `rows`."""
+
+    rows: Indices
+    columns: Indices
+    watched: Indices
+    process: GaussianProcess
+
+
+@dataclass(frozen=True)
+class Regression:
+    """Gaussian processes of any outputs. Of many designs, they see the last `FITTED_ROWS`."""
+
+    codec: Codec
+    shape: tuple[int, ...]
+    parts: tuple[_Part, ...]
+
+    @staticmethod
+    def fit(codec: Codec, X: Array, Y: Array) -> "Regression":
+        """Y is [n, outputs], with NaN for what is unknown."""
+        patterns, group = np.unique(np.isfinite(Y), axis=1, return_inverse=True)
+        parts = []
+        for index, known in enumerate(patterns.T):
+            rows, columns = np.flatnonzero(known)[-FITTED_ROWS:], np.flatnonzero(group == index)
+            if len(rows) >= FEWEST_VALUES:
+                with computing():
+                    fitted = Fitter(codec).outputs(
+                        codec.encode(X[rows]), Y[np.ix_(rows, columns)], np.zeros(len(rows))
+                    )
+                parts.append(_Part(rows, columns, fitted.watched, fitted.process))
+        return Regression(codec, Y.shape, tuple(parts))
+
+    def quantiles(self, X: Array, deviations: tuple[float, ...]) -> Array:
+        """[deviations, n, outputs]: of a new result, noise included, at these normal scores."""
+        U, result = self.codec.encode(X), np.full((len(deviations), len(X), self.shape[1]), np.nan)
+        with computing():
+            for part in self.parts:
+                groups = torch.split(part.process.kernel.tensor(U[:, part.watched]), GROUP)
+                values = [part.process.quantiles(each, deviations, noise=True) for each in groups]
+                result[..., part.columns] = torch.cat(values, dim=1).numpy()
+        return result
+
+    def mean(self, X: Array) -> Array:
+        """[n, outputs]: the posterior mean of each warped output, which is the output's median."""
+        U, result = self.codec.encode(X), np.full((len(X), self.shape[1]), np.nan)
+        with computing():
+            for part in self.parts:
+                result[:, part.columns] = _medians(part.process, U[:, part.watched])
+        return result
+
+    def held_out(self) -> Array:
+        """Y as each value is predicted from the others. NaN where it was not fitted."""
+        return self._gathered([part.process.leave_one_out() for part in self.parts])
+
+    def held_out_deviations(self) -> Array:
+        """The normal score of each value under that prediction, on the scale of `quantiles`."""
+        return self._gathered([part.process.leave_one_out_scores() for part in self.parts])
+
+    def _gathered(self, values: list[Array]) -> Array:
+        result = np.full(self.shape, np.nan)
+        for part, each in zip(self.parts, values, strict=True):
+            result[np.ix_(part.rows, part.columns)] = each
+        return result
+
+
+def denoised(codec: Codec, U: Array, F: Array) -> tuple[Array, Array]:
+    """The posterior's estimates of F, and the span of their front."""
+    Y = np.column_stack([F, np.zeros(len(F))])
+    normalise = Normalisation.around(Y, Y[:100])
+    rows, remoteness = rows_near_front(Y, normalise, np.random.default_rng(0))
+    with computing():
+        fitted = Fitter(codec).outputs(U[rows], F[rows], remoteness)
+        estimates = _medians(fitted.process, U[:, fitted.watched])
+        estimates[rows] = fitted.process.denoised()
+    return estimates, normalise.span
+
+
+def _medians(process: GaussianProcess, U: Array) -> Array:
+    return torch.cat(
+        [process.median(each) for each in process.kernel.tensor(U).split(GROUP)]
+    ).numpy()

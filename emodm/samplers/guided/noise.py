@@ -1,0 +1,72 @@
+"""Telling noise from roughness, both of which a Gaussian process leaves in its residuals.
+
+Only a replicate can. So where the residuals look like noise, the sampler spends one evaluation on
+a design's twin, and noise is evident if the two disagree. This module does not load torch.
+"""
+
+import numpy as np
+
+from emodm.arrays import Array, Indices, Mask
+from emodm.space.codec import Codec
+
+TWIN = 1e-6
+"""The step from a design to its twin, on the unit cube: a new design, but not to a simulator."""
+
+NEGLIGIBLE = 0.003
+"""Of the front's span. Smaller residuals change no decision."""
+
+DISAGREEMENT = 0.02
+"""Twins that differ by less, in typical residuals, agree. Under noise, 1% of pairs do."""
+
+FEWEST_ROWS = 20
+"""With fewer, a process cannot tell a residual from the signal."""
+
+
+def twin_of(design: Array, codec: Codec) -> Array:
+    """[1, d]. In a wholly discrete space it is the design itself, which is never proposed."""
+    return (design + TWIN * np.where(design < 0.5, 1, -1) * ~codec.discrete)[None]
+
+
+def twins(U: Array) -> tuple[Indices, Indices]:
+    """The pairs of rows that are replicates of each other."""
+    height = U @ np.cos(np.arange(U.shape[1])) / U.shape[1]
+    order = np.argsort(height, kind="stable")
+    close = np.flatnonzero(np.diff(height[order]) < 3 * TWIN)
+    a, b = order[close], order[close + 1]
+    steps = np.abs(U[a] - U[b]).max(axis=1, initial=0)
+    return a[steps < 3 * TWIN], b[steps < 3 * TWIN]
+
+
+def disagreement(U: Array, F: Array) -> Array | None:
+    """By how much each objective typically differs between twins, or None if there are none."""
+    a, b = twins(U)
+    return np.median(np.abs(F[a] - F[b]), axis=0) if len(a) else None
+
+
+def suspected(residuals: Array, span: Array) -> Mask:
+    """The objectives that the process takes for noisy."""
+    large = np.median(np.abs(residuals), axis=0) > NEGLIGIBLE * span
+    return np.asarray(large & (len(residuals) >= FEWEST_ROWS))
+
+
+def evident(differences: Array, residuals: Array, span: Array) -> Mask:
+    typical = np.median(np.abs(residuals), axis=0)
+    return np.asarray(suspected(residuals, span) & (differences > DISAGREEMENT * typical))
+
+
+def noise_free(codec: Codec, X: Array, F: Array) -> Array | None:
+    """Estimates of the minimised objectives of successful designs, or None if no noise is evident.
+
+    An objective without evident noise keeps its values.
+    """
+    if len(F) < FEWEST_ROWS:
+        return None
+    U = codec.encode(np.asarray(X, dtype=float))
+    differences, least = disagreement(U, F), np.quantile(F, 0.25, axis=0) - F.min(axis=0)
+    if differences is None or (differences <= DISAGREEMENT * NEGLIGIBLE * least).all():
+        return None
+    from emodm.samplers.guided.estimates import denoised
+
+    estimates, span = denoised(codec, U, F)
+    noisy = evident(differences, F - estimates, span)
+    return np.where(noisy, estimates, F) if noisy.any() else None
