@@ -139,6 +139,11 @@ class GuidedSampler:
         U = np.empty((n, self._codec.n_var))
         U[blind] = opening(self._codec, blind_before[0], int(blind.sum()), rng)
         U[~blind] = history.draw(int((~blind).sum()), rng)
+        # A near copy moves a little toward another design, and is dropped if that is not enough.
+        copies = np.flatnonzero(~blind)[~self._apart(self._codec.snap(U[~blind]))]
+        away = rng.permutation(U)[: len(copies)] - U[copies]
+        length = np.sqrt(np.square(away).mean(axis=1, keepdims=True)).clip(3 * NEAR_COPY)
+        U[copies] += away / length * NEAR_COPY * rng.uniform(1, 3, (len(copies), 1))
         kept = blind.copy()
         kept[~blind] = self._apart(self._codec.snap(U[~blind]))
         return U[kept], np.where(blind, Source.BLIND, Source.FIRST_DRAW)[kept]
@@ -189,6 +194,8 @@ class GuidedSampler:
             U: Array = rng.random((4 * n + (min(observations.spent, 5000) if spread > 1 else 0), d))
             if spread < 1 and len(near):
                 U = near[rng.integers(len(near), size=len(U))] + spread * (U - 0.5)
+            else:
+                U = self._codec.spread(U, rng)
             U = self._codec.snap(U)
             U = U[observations.novel(U)][: n - len(found)]
             observations.hold(U)
