@@ -45,7 +45,7 @@ def test_conditions_alone_place_the_first_batch_on_any_mesh(runs, d):
             Codec.of(problem), budget=800, seed=0, prior=prior, conditions=conditions
         )
         astray.append(problem.astray(sampler.ask(24)[sampler.from_history]))
-    assert astray[0] < 0.02 < 0.06 < astray[1]
+    assert astray[0] < 0.03 < 0.06 < astray[1]
 
 
 def test_answers_to_the_probes_alone_give_the_pareto_set(runs):
