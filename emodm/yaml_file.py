@@ -1,6 +1,6 @@
 """Reading a YAML file into a pydantic model, with errors that name the file, key and fix."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from copy import deepcopy
 from itertools import chain
 from math import inf
@@ -28,8 +28,11 @@ MAX_VALUES = 300_000
 SHOWN_ERRORS = 10
 
 
-def load_yaml(path: str | Path) -> dict[str, Any]:
-    """The mapping in a YAML 1.2 file, where `1e-3` is a number and `no` is text."""
+def load_yaml(path: str | Path, check: Callable[[Node], None] | None = None) -> dict[str, Any]:
+    """The mapping in a YAML 1.2 file, where `1e-3` is a number and `no` is text.
+
+    `check` sees the values as they were spelt, and may refuse them.
+    """
     text = read_text(path, MAX_MEGABYTES).replace("\N{NO-BREAK SPACE}", " ")
     try:
         yaml = YAML(typ="safe", pure=True)
@@ -38,6 +41,8 @@ def load_yaml(path: str | Path) -> dict[str, Any]:
                 f"{path}: with its aliases written out, it is past the limit of {MAX_VALUES:,} "
                 "values; repeat less through `*name`, and never inside `&name` itself"
             )
+        if document and check:
+            check(document)
         data = yaml.constructor.construct_document(document) if document else None
     except EmodmError:
         raise

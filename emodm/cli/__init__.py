@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import emodm
+from emodm.cli.changing import add, amend
 from emodm.cli.deciding import front, pick, report, status
 from emodm.cli.learning import import_, train
 from emodm.cli.options import TAKE_EXTRA_ARGUMENTS
@@ -27,7 +28,9 @@ app = typer.Typer(
 app.command()(check)
 app.command(context_settings=TAKE_EXTRA_ARGUMENTS)(solve)
 app.command(context_settings=TAKE_EXTRA_ARGUMENTS)(ask)
-for command in (tell, status, front, pick, report):
+app.command()(tell)
+app.command(context_settings=TAKE_EXTRA_ARGUMENTS)(add)
+for command in (amend, status, front, pick, report):
     app.command()(command)
 app.command("import")(import_)
 app.command()(train)

@@ -14,6 +14,9 @@ History = Annotated[
 ]
 Model = Annotated[Path | None, Option(help="A model from `emodm train`, in place of --history.")]
 Evaluations = Annotated[int | None, Option(min=1, help="Set or extend the whole budget.")]
+SameSimulator = Annotated[
+    bool, Option("--same-simulator", help="The changed simulator gives the same results.")
+]
 Device = Annotated[str, Option(help="auto, cpu or cuda.")]
 
 TAKE_EXTRA_ARGUMENTS = {"allow_extra_args": True}

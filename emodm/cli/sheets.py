@@ -12,6 +12,7 @@ from emodm.cli.options import (
     Folder,
     History,
     Model,
+    SameSimulator,
     refuse_extra_arguments,
 )
 from emodm.errors import EmodmError
@@ -35,33 +36,43 @@ def ask(
     history: History = None,
     model: Model = None,
     evaluations: Evaluations = None,
+    same_simulator: SameSimulator = False,
     device: Device = "auto",
 ) -> None:
     """Write designs to evaluate, with empty columns for their results."""
+    from emodm.study.sheet_guard import require_replaceable
     from emodm.study.study import Study
-    from emodm.study.telling import require_told
     from emodm.tables import require_writable, write_table
 
     refuse_extra_arguments(context)
     opened = Study(
-        study, problem, history=history, model=model, evaluations=evaluations, device=device
+        study,
+        problem,
+        history=history,
+        model=model,
+        evaluations=evaluations,
+        same_simulator=same_simulator,
+        device=device,
     )
     journal = opened.journal()
     if output:
         require_writable(output, 1 + journal.spec.codec.n_var + len(journal.spec.outputs))
-        require_told(journal, output)
+        require_replaceable(journal, output)
     designs = opened.pending() if pending else opened.ask(n)
     earlier = [] if pending else journal.pending
     note = f" Still outstanding: {id_ranges(earlier)}; --pending writes them." if earlier else ""
     if designs.empty and pending:
         raise EmodmError(f"{study}: no design is outstanding")
-    if designs.empty and len(journal) < journal.budget:
+    if designs.empty and journal.left:
         raise EmodmError(f"{study}: every possible design has been asked for.{note}")
     if designs.empty:
         raise EmodmError(
             f"{study}: the budget of {journal.budget} is spent; extend it with --evaluations.{note}"
         )
-    write_table(designs.reindex(columns=[*designs, *journal.spec.outputs]), output)
+    sheet = designs.reindex(columns=[*designs, *journal.spec.outputs])
+    for number in journal.partial.keys() & set(designs.index):
+        sheet.loc[number, list(journal.spec.outputs)] = list(journal.partial[number].values)
+    write_table(sheet, output)
     written = f"{counted(len(designs), 'design')} ({id_ranges(designs.index)})"
     print(f"Wrote {written} to {output or 'standard output'}.{note}", file=sys.stderr)
     if output:

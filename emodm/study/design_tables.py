@@ -10,24 +10,40 @@ from emodm.arrays import Array, Indices
 from emodm.errors import EmodmError, unknown
 from emodm.numerals import readings
 from emodm.space.codec import Codec, Variable
-from emodm.study.problem_file import ID
+from emodm.space.transfer import unit_key
+from emodm.study.problem_fields import Label
+from emodm.study.problem_file import ID, ProblemSpec
 from emodm.tables import cell_grid, numbers, source_of
 from emodm.text import name_key
 
 
+def typed_table(
+    spec: ProblemSpec, ids: Sequence[int] | Indices, X: Array, more: Mapping[str, Any] = {}
+) -> pd.DataFrame:
+    """Designs in the types that the problem declares, and `more` columns."""
+    choices = {name: v.choices for name, v in spec.variables.items() if v.choices}
+    return design_table(spec.codec, ids, X, more, choices)
+
+
 def design_table(
-    codec: Codec, ids: Sequence[int] | Indices, X: Array, outputs: Mapping[str, Array] = {}
+    codec: Codec,
+    ids: Sequence[int] | Indices,
+    X: Array,
+    more: Mapping[str, Any] = {},
+    declared: Mapping[str, Sequence[Label]] = {},
 ) -> pd.DataFrame:
     index = pd.Index(ids, name=ID, dtype=int)
     parts = []
     for variable in codec.variables:
         block: Any = X[:, codec.slices[variable.name]]
+        choices = declared.get(variable.name, variable.choices)
+        kinds = set(map(type, choices))
         if variable.choices:
-            block = np.array(variable.choices, dtype=object)[block.astype(int)]
-        elif variable.integer and not (block % 1).any():
+            block = np.array(choices, dtype=bool if kinds == {bool} else object)[block.astype(int)]
+        elif (variable.integer or kinds == {int}) and not (block % 1).any():
             block = block.astype(int)
         parts.append(pd.DataFrame(block, index, variable.columns))
-    return pd.concat([*parts, pd.DataFrame(dict(outputs), index)], axis=1)
+    return pd.concat([*parts, pd.DataFrame(dict(more), index)], axis=1)
 
 
 def table_values(
@@ -64,7 +80,8 @@ def choice_index(cell: object, variable: Variable) -> float | None:
         return keys.index(name_key(cell))
     # A spreadsheet turns the choice 2 into 2.0, and 0.5 into 0,5.
     values = [value for value in readings(cell).values() if np.isfinite(value)]
-    return next((i for i, key in enumerate(keys) if readings(key).get(".") in values), None)
+    fitting = [i for i, key in enumerate(keys) if readings(key).get(".") in values]
+    return fitting[0] if len(fitting) == 1 else None
 
 
 def require_columns(table: pd.DataFrame, columns: Iterable[str]) -> None:
@@ -80,12 +97,8 @@ def require_columns(table: pd.DataFrame, columns: Iterable[str]) -> None:
 def require_units(table: pd.DataFrame, units: Mapping[str, str]) -> None:
     """Refuse a column whose header gives another unit than the problem file does."""
     for column, unit in table.attrs.get("units", {}).items():
-        if column in units and _unit_key(unit) != _unit_key(units[column]):
+        if column in units and unit_key(unit) != unit_key(units[column]):
             raise EmodmError(
                 f"{source_of(table)}: {column} is in {unit}, but the problem file says "
                 f"{units[column]}; convert the column, or mend its header"
             )
-
-
-def _unit_key(unit: str) -> str:
-    return unit.replace(" ", "").lower()

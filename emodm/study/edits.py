@@ -1,8 +1,8 @@
-"""Telling a design that a spreadsheet rounded from one that a person changed."""
+"""Telling a design that a spreadsheet rounded from one that a person changed, and judging that."""
 
 import numpy as np
 
-from emodm.arrays import Array, Mask
+from emodm.arrays import Array, Indices, Mask
 from emodm.space.codec import Codec
 from emodm.study.wording import counted
 
@@ -21,9 +21,10 @@ def compare(told: Array, stored: Array, codec: Codec) -> tuple[Mask, Mask]:
     """
     gap = np.nan_to_num(np.abs(told - stored))
     differs = gap > NOISE * np.minimum(np.abs(stored), codec.upper - codec.lower)
-    columns = np.flatnonzero(differs.any(axis=0) & ~codec.discrete)
+    columns = np.flatnonzero(differs.any(axis=0) & ~codec.categorical)
     slack = np.zeros_like(told)
     slack[:, columns] = (0.5 + NOISE) * _last_digit(np.nan_to_num(told[:, columns]))
+    slack[codec.discrete & (codec.rounded(told) == told)] = 0  # another of its values
     altered = differs & (gap > slack)
     return altered | (differs & (gap > COARSEST_ROUNDING * (codec.upper - codec.lower))), altered
 
@@ -38,22 +39,50 @@ def describe(old: Array, new: Array, edited: Mask, codec: Codec) -> str:
     return f"{column} {was} -> {now}{more}"
 
 
-def fault(x: Array, codec: Codec) -> str:
-    """What rules out an edited design, if anything does."""
-    invalid = (x < codec.lower) | (x > codec.upper) | (codec.discrete & (x != np.rint(x)))
-    if not invalid.any():
-        return ""
-    column = codec.columns[invalid.argmax()]
-    return f"{column} was edited to a value that the problem does not allow"
+def significant_digits(values: Array) -> Indices:
+    """How many digits each value was written with: up to 12, or else 15."""
+    digits = np.full(values.shape, 15)
+    mantissas = values / 10.0 ** _magnitude(values)
+    for count in range(12, 0, -1):
+        scaled = mantissas * 10.0 ** (count - 1)
+        digits[np.abs(scaled - np.rint(scaled)) <= 1e-15 * np.abs(scaled)] = count
+    return digits
+
+
+def _magnitude(values: Array) -> Array:
+    return np.floor(np.log10(np.abs(np.where(values == 0, 1e-290, values)))).clip(-290)
 
 
 def _last_digit(values: Array) -> Array:
     """What the last digit is worth, if each column has fixed decimals or significant digits."""
-    magnitude = np.floor(np.log10(np.abs(np.where(values == 0, 1e-290, values)))).clip(-290)
-    digits = np.full(values.shape, 15)
-    for count in range(12, 0, -1):
-        scaled = values / 10.0**magnitude * 10.0 ** (count - 1)
-        digits[np.abs(scaled - np.rint(scaled)) <= 1e-15 * np.abs(scaled)] = count
+    magnitude, digits = _magnitude(values), significant_digits(values)
     by_significance = magnitude - digits.max(axis=0, initial=1) + 1
     by_decimals = np.where(values == 0, 0, magnitude - digits + 1).min(axis=0, initial=0)
     return np.asarray(10.0 ** np.maximum(by_significance, by_decimals))
+
+
+def tidied(X: Array, codec: Codec) -> Array:
+    """Designs with each value that misses a bound or a step by noise alone moved onto it."""
+    nearest = codec.rounded(X.clip(codec.lower, codec.upper))
+    scale = np.minimum(np.abs(nearest), codec.upper - codec.lower + codec.fixed * np.abs(nearest))
+    return np.where(np.abs(nearest - X) <= NOISE * scale, nearest, X)
+
+
+def why_outside(X: Array, codec: Codec) -> dict[int, str]:
+    """The rows of X that the problem does not allow, each with the first reason."""
+    beyond = (codec.lower > X) | (codec.upper < X)
+    invalid, broken = beyond | (codec.rounded(X) != X), codec.broken(X)
+    reasons, columns = {}, codec.columns
+    for row in np.flatnonzero(invalid.any(axis=1) | broken.any(axis=1)).tolist():
+        if not invalid[row].any():
+            reasons[row] = f"it breaks {codec.input_constraints[broken[row].argmax()]}"
+            continue
+        variable = codec.variable_at(column := int(invalid[row].argmax()))
+        if variable.choices or variable.levels:
+            fault = "is none of its choices"
+        elif beyond[row, column]:
+            fault = f"is outside [{codec.lower[column]:g}, {codec.upper[column]:g}]"
+        else:
+            fault = "lies between its steps"
+        reasons[row] = f"{columns[column]} {fault}"
+    return reasons

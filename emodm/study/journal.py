@@ -2,15 +2,15 @@
 
 journal.log lists the events in order, and each change is one line of it. Designs are too large
 for that, so they go to a file under designs/ first, and the line that names the file commits them.
-Nothing is ever rewritten. Ids count from 1, so design i is row i - 1 of the arrays here, and a
-table that was numbered from 0 by accident is refused.
+Ids count from 1, so design i is row i - 1 of the arrays here, and a table that was numbered from 0
+by accident is refused.
 """
 
 from __future__ import annotations
 
-import zipfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from copy import copy
 from pathlib import Path
 from typing import Any
 
@@ -18,63 +18,45 @@ import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
-from emodm.files import atomic
-from emodm.runs.formats import JOURNAL, is_store, is_study, require_known_version
-from emodm.runs.run import Run
+from emodm.runs.failures import failed_values
+from emodm.runs.formats import JOURNAL, is_study, require_known_version
+from emodm.samplers.budget import default_batch
 from emodm.simulation.result import Result
-from emodm.study.journal_file import Entry, append_entry, encode_entry, read_entries
-from emodm.study.problem_file import ProblemSpec
+from emodm.study.design_files import DesignFiles
+from emodm.study.folder import EVALUATIONS, locked, why_no_study
+from emodm.study.journal_file import Entry, append_entry, read_entries, write_entries
+from emodm.study.ledger import Ledger, Setup, result_rows
+from emodm.study.migration import from_format_1, with_numbers
+from emodm.study.problem_fields import Label
 
-FORMAT = 1
-LOCK, EVALUATIONS = ".lock", "evaluations"
+__all__ = ["EVALUATIONS", "Journal"]
 
-LOCK_SECONDS = 10
-"""Long enough for another `ask` or `tell` to finish."""
-
-
-@contextmanager
-def locked(path: Path) -> Iterator[None]:
-    """Be a study's only writer. The system frees the lock of a process that dies."""
-    from filelock import FileLock, Timeout
-
-    lock = FileLock(path / LOCK)
-    try:
-        lock.acquire(timeout=LOCK_SECONDS)
-    except Timeout:
-        raise EmodmError(
-            f"{path}: another process is writing to this study, so nothing was changed; "
-            "try again when it has finished"
-        ) from None
-    try:
-        yield
-    finally:
-        lock.release()
+FORMAT = 2
+REHEARSED = "in memory"
 
 
-class Journal:
+class Journal(Ledger):
     """A study as it stood when this was opened. Change it only through `Journal.writing`."""
 
     def __init__(self, path: str | Path) -> None:
-        self.path = Path(path)
+        super().__init__(Path(path))
         if not is_study(path):
-            raise EmodmError(f"{path}: {_why_no_study(self.path)}")
+            raise EmodmError(f"{path}: {why_no_study(self.path)}")
         entries, self._end = read_entries(self.path / JOURNAL)
         require_known_version(self.path, entries[0]["format"], FORMAT)
+        self._migrated = from_format_1(entries, self.path) if entries[0]["format"] == 1 else []
+        self._files = DesignFiles(self.path)
+        self._rehearsing = False
+        self._read: dict[str, Array] = {}
         self.history: list[str] = entries[0]["history"]
-        self.results: dict[int, Result] = {}
-        self.batch: list[int] = []
-        self.from_history: list[bool] = []
-        self.restarts = 0
-        self._places: list[tuple[str, int]] = []
-        self._last_batch, self._entries = "", 0
-        for entry in entries:
+        for entry in self._migrated or entries:
             self._apply(entry)
+            if self._entries == 1:
+                self._first_spec = self.spec
 
     @staticmethod
-    def create(path: Path, spec: ProblemSpec, source: Path, history: Sequence[str]) -> None:
-        entry = _problem_entry(spec, source, spec.budget.evaluations)
-        with atomic(path / JOURNAL) as draft:
-            draft.write_bytes(encode_entry({"format": FORMAT, "history": history} | entry))
+    def create(path: Path, setup: Setup, history: Sequence[str]) -> None:
+        write_entries(path / JOURNAL, [{"format": FORMAT, "history": history} | setup.entry(path)])
 
     @staticmethod
     @contextmanager
@@ -82,19 +64,18 @@ class Journal:
         with locked(path):
             yield Journal(path)
 
-    def __len__(self) -> int:
-        return len(self._places)
-
     @property
-    def pending(self) -> list[int]:
-        return [number for number in range(1, len(self) + 1) if number not in self.results]
-
-    @property
-    def failures(self) -> dict[int, str]:
-        return {number: r.failure for number, r in sorted(self.results.items()) if r.failure}
+    def batch_size(self) -> int:
+        return self.spec.budget.batch or default_batch(self.budget)
 
     def outputs(self) -> Array:
         """Y of every design. A design that failed, or has no result yet, is a row of NaN."""
+        Y = self.accepted()
+        Y[failed_values(Y).any(axis=1)] = np.nan
+        return Y
+
+    def accepted(self) -> Array:
+        """Y of the results that were sound taken one by one, and NaN for the other designs."""
         Y = np.full((len(self), len(self.spec.outputs)), np.nan)
         for number, result in self.results.items():
             if not result.failure:
@@ -102,115 +83,113 @@ class Journal:
         return Y
 
     def designs(self, ids: Sequence[int] | Indices) -> Array:
-        """X of some designs, reading only the files that hold them."""
-        wanted: dict[str, list[tuple[int, int]]] = {}
+        """X of some designs, reading only the files that hold them, and each of those once."""
+        X = np.empty((len(ids), self.spec.codec.n_var))
         for position, number in enumerate(ids):
             name, row = self._places[number - 1]
-            wanted.setdefault(name, []).append((position, row))
-        X = np.empty((len(ids), self.spec.codec.n_var))
-        for name, pairs in wanted.items():
-            positions, rows = np.transpose(pairs)
-            with self._arrays(name) as arrays:
-                X[positions] = arrays["designs"][rows]
+            if name not in self._read:
+                self._read[name] = self._load(name)
+            X[position] = self._read[name][row]
         return X
 
+    def simulator_input(self, x: Array) -> dict[str, Any]:
+        return self.known.simulator_input(x)
+
     def sampler_state(self) -> dict[str, Any] | None:
-        if not self._last_batch:
-            return None
-        with self._arrays(self._last_batch) as arrays:
-            return {k.removeprefix("state."): arrays[k] for k in arrays if k != "designs"}
+        return self._files.state(self._last_batch) if self._last_batch else None
 
-    def set_problem(self, spec: ProblemSpec, source: Path, budget: int) -> None:
-        self._commit(_problem_entry(spec, source, budget))
+    def rehearsal(self) -> Journal:
+        """A copy whose changes stay in memory."""
+        twin = copy(self)
+        vars(twin).update(
+            {k: copy(v) for k, v in vars(self).items() if isinstance(v, dict | list | set)}
+        )
+        twin._rehearsing = True
+        return twin
 
-    def propose(self, X: Array, from_history: Mask, state: Mapping[str, Any]) -> list[int]:
-        name = self._store(designs=X, **{f"state.{key}": value for key, value in state.items()})
+    def set_up(self, setup: Setup) -> None:
+        """Take a new budget, simulator or place of the problem file."""
+        self._commit(setup.entry(self.path))
+
+    def propose(
+        self, X: Array, from_history: Mask, state: Mapping[str, Any], *, guided: bool = False
+    ) -> list[int]:
         flags = np.asarray(from_history, dtype=int).tolist()
-        self._commit({"event": "batch", "file": name, "from_history": flags})
+        self._commit({"event": "batch", "from_history": flags, "guided": guided}, X, state)
         return list(range(len(self) - len(X) + 1, len(self) + 1))
 
-    def record(self, results: Mapping[int, Result], edits: Mapping[int, Array] = {}) -> None:
+    def hand_out(self, ids: Sequence[int]) -> None:
+        """Make designs that were `waiting` outstanding. From now on they cost budget."""
+        self._commit({"event": "handed out", "ids": list(ids)})
+
+    def record(
+        self,
+        results: Mapping[int, Result],
+        edits: Mapping[int, Array] = {},
+        *,
+        partial: Mapping[int, Result] = {},
+        outside: Mapping[int, str] = {},
+    ) -> None:
         """Store results, and the designs that were simulated in place of the proposed ones."""
-        rows = [[number, list(r.values), r.failure] for number, r in results.items()]
-        entry: Entry = {"event": "results", "results": rows}
+        entry = {"event": "results"} | _outcome(results, partial, outside)
         if edits:
-            entry |= {"edited": list(edits), "file": self._store(designs=[*edits.values()])}
-        self._commit(entry)
+            self._commit(entry | {"edited": list(edits)}, np.array([*edits.values()]))
+        else:
+            self._commit(entry)
+
+    def add(
+        self,
+        X: Array,
+        results: Mapping[int, Result],
+        *,
+        partial: Mapping[int, Result],
+        outside: Mapping[int, str],
+        reference: int | None,
+    ) -> None:
+        """Give the next ids to designs from elsewhere. The mappings may name older ids too."""
+        entry = {"event": "added", "count": len(X), "reference": reference}
+        self._commit(entry | _outcome(results, partial, outside), X if len(X) else None)
+
+    def amend(
+        self,
+        setup: Setup,
+        X: Array | None,
+        results: Mapping[int, Result],
+        *,
+        partial: Mapping[int, Result],
+        outside: Mapping[int, str],
+        incomplete: Collection[int],
+        former: Mapping[str, Sequence[Label]],
+    ) -> None:
+        """Take another problem, with the results that it changes, and all of X if that changes."""
+        entry = setup.entry(self.path) | _outcome(results, partial, outside)
+        news = {"event": "amended", "incomplete": sorted(incomplete), "former": former}
+        self._commit(entry | news, X)
 
     def reopen(self, ids: Sequence[int], *, restart: bool = False) -> None:
         """Make designs pending again. A `restart` follows a simulator that never worked."""
-        self._commit({"event": "reopen", "ids": list(ids), "restart": restart})
+        ids = [number for number in ids if number not in self.outside or number == self.reference]
+        self._commit({"event": "reopen", "ids": ids, "restart": restart})
 
-    def _commit(self, entry: Entry) -> None:
+    def _load(self, name: str) -> Array:
+        X = self._files.designs(name)
+        return with_numbers(X, self._first_spec) if name in self._indexed else X
+
+    def _commit(self, entry: Entry, X: Array | None = None, state: Mapping[str, Any] = {}) -> None:
+        if self._rehearsing:
+            if X is not None:
+                entry, self._read[REHEARSED] = entry | {"file": REHEARSED}, X
+            return self._apply(entry)
+        if self._migrated:
+            self._end, self._migrated = write_entries(self.path / JOURNAL, self._migrated), []
+        if X is not None:
+            entry = entry | {"file": self._files.write(self._entries + 1, X, state)}
         self._end = append_entry(self.path / JOURNAL, self._end, entry)
-        self._apply(entry)
-
-    def _apply(self, entry: Entry) -> None:
-        self._entries += 1
-        match entry["event"]:
-            case "problem":
-                self.spec = ProblemSpec.model_validate(entry["problem"])
-                self.source, self.budget = Path(entry["source"]), int(entry["budget"])
-            case "batch":
-                count, self._last_batch = len(entry["from_history"]), entry["file"]
-                self._places += [(entry["file"], row) for row in range(count)]
-                self.batch += [self.batch[-1] + 1 if self.batch else 1] * count
-                self.from_history += map(bool, entry["from_history"])
-            case "results":
-                self.results |= {number: Result(*rest) for number, *rest in entry["results"]}
-                for row, number in enumerate(entry.get("edited", ())):
-                    self._places[number - 1] = (entry["file"], row)
-            case "reopen":
-                self.restarts += entry["restart"]
-                for number in entry["ids"]:
-                    del self.results[number]
-
-    def _store(self, **arrays: Any) -> str:
-        name = f"{self._entries + 1:06d}.npz"
-        with atomic(self.path / "designs" / name) as draft:
-            np.savez(draft, **arrays)
-        return name
-
-    @contextmanager
-    def _arrays(self, name: str) -> Iterator[Mapping[str, Any]]:
-        path = self.path / "designs" / name
-        try:
-            with path.open("rb") as file, np.load(file) as arrays:
-                yield arrays
-        except (FileNotFoundError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
-            raise EmodmError(f"{path}: missing or damaged; restore it from a backup") from None
+        return self._apply(entry)
 
 
-def journal_run(path: str | Path) -> Run:
-    """Every finished evaluation of a study, in the order of the ids."""
-    journal = Journal(path)
-    ids = np.array(sorted(journal.results), dtype=int)
-    F, G = journal.spec.minimised(journal.outputs()[ids - 1])
-    return Run(
-        journal.spec.codec,
-        designs=journal.designs(ids),
-        objectives=F,
-        constraints=G,
-        step=np.array(journal.batch, dtype=int)[ids - 1] - 1,
-        evaluations=len(ids),
-        conditions=journal.spec.conditions,
-        provenance={"study": str(path), "problem": journal.source.name},
-    )
-
-
-def _why_no_study(path: Path) -> str:
-    if is_store(path):
-        return "is a stored run, not a study; use it as `--history`"
-    if path.is_file():
-        return "is a file, but a study is a folder; check the order of the arguments"
-    if inside := sorted(path.glob(f"*/{JOURNAL}")):
-        return f"is not a study itself; name one inside it, such as {inside[-1].parent}"
-    return (
-        f"no study here; start one with `emodm solve PROBLEM {path}` "
-        f"or `emodm ask {path} --problem PROBLEM`"
-    )
-
-
-def _problem_entry(spec: ProblemSpec, source: Path, budget: int) -> Entry:
-    problem = spec.model_dump(exclude_defaults=True)
-    return {"event": "problem", "problem": problem, "source": str(source), "budget": budget}
+def _outcome(
+    results: Mapping[int, Result], partial: Mapping[int, Result], outside: Mapping[int, str]
+) -> Entry:
+    rare = {"partial": result_rows(partial), "outside": list(outside.items())}
+    return {"results": result_rows(results)} | {key: rows for key, rows in rare.items() if rows}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from emodm.errors import EmodmError
+from emodm.files import atomic
 
 Entry = dict[str, Any]
 
@@ -30,6 +31,12 @@ def read_entries(path: Path) -> tuple[list[Entry], int]:
             raise EmodmError(f"{path}: line {number} is damaged; restore the file from a backup")
         entries.append(json.loads(text))
     return entries, len(content) - len(torn)
+
+
+def write_entries(path: Path, entries: list[Entry]) -> int:
+    """Write or replace the whole file in one step, and return its end."""
+    with atomic(path) as draft:
+        return draft.write_bytes(b"".join(map(encode_entry, entries)))
 
 
 def append_entry(path: Path, end: int, entry: Entry) -> int:

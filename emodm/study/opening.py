@@ -8,32 +8,32 @@ from typing import TYPE_CHECKING
 
 from emodm.errors import EmodmError
 from emodm.runs.formats import is_study
+from emodm.simulation.sources import fingerprint
+from emodm.space.transfer import require_same_units
+from emodm.study.folder import LOCK, MODEL, locked
 from emodm.study.history import History, find_history
-from emodm.study.journal import LOCK, Journal, locked
-from emodm.study.problem_fields import MAX_EVALUATIONS
+from emodm.study.journal import Journal
+from emodm.study.ledger import Setup
 from emodm.study.problem_file import ProblemSpec
+from emodm.study.revising import require_room, revised
 
 if TYPE_CHECKING:
     from emodm.samplers.model import Model
 
 logger = logging.getLogger(__name__)
 
-MODEL = "history.model"
-
-MAX_VALUES = 200_000_000
-"""Evaluations times variables. The sampler holds them all: 1.6 GB, and as much again at times."""
-
 
 def create(
     path: Path,
     spec: ProblemSpec,
     source: Path,
+    budget: int,
     history: History,
     model: Model | str | Path | None,
     device: str,
 ) -> None:
     """Start a study with its model frozen inside. Its journal is written last."""
-    _require_room(spec, spec.budget.evaluations)
+    require_room(spec, budget)
     if path.is_file() or any(not _is_leftover(entry) for entry in path.glob("*")):
         if is_study(path):
             return
@@ -41,12 +41,15 @@ def create(
     if history and model is not None:
         raise EmodmError("give either a history or a model that was trained on one, not both")
     model, names = _learn(history, path, spec, device) if model is None else _given(model)
+    if model is not None and model.prior is not None:
+        require_same_units(model.prior.layout, spec.codec, names[0])
+    setup = Setup(spec, source, budget, fingerprint(spec.simulator, source.parent))
     path.mkdir(parents=True, exist_ok=True)
     with locked(path):
         if not is_study(path):
             if model is not None:
                 model.save(path / MODEL)
-            Journal.create(path, spec, source, names)
+            Journal.create(path, setup, names)
 
 
 def reconcile(
@@ -56,30 +59,37 @@ def reconcile(
     evaluations: int | None,
     same_simulator: bool,
 ) -> None:
-    """Take over a new budget, batch size or way to run the simulator, and refuse other changes."""
+    """Take over a new budget, simulator or plausible range. Other changes need an amendment."""
 
-    def revised(journal: Journal) -> tuple[ProblemSpec, Path, int] | None:
+    def wanted(journal: Journal) -> Setup:
         old, new = journal.spec, spec or journal.spec
-        _require_same_problem(journal, new, same_simulator)
-        budget = journal.budget
-        if new.budget.evaluations != old.budget.evaluations:
-            budget = new.budget.evaluations
-        budget = evaluations or budget
-        _require_room(new, budget)
-        if budget < len(journal):
-            raise EmodmError(
-                f"{path}: {len(journal)} evaluations are spent, so the budget cannot be {budget}; "
-                "it counts the whole study, and not the evaluations to add"
-            )
-        # The stored problem stays, because the file may list the same variables in another order.
-        kept = old.model_copy(update={"simulator": new.simulator, "budget": new.budget})
-        revision = kept, source or journal.source, budget
-        return None if revision == (old, journal.source, journal.budget) else revision
+        if not (changes := old.differences(new)):
+            # The stored problem stays, because the file may list its variables in another order.
+            new = old.model_copy(update={"simulator": new.simulator, "budget": new.budget})
+        elif not all(key.endswith(".plausible") for key in changes):
+            raise _different_problem(journal, changes, source)
+        return revised(journal, new, source or journal.source, evaluations, same_simulator)
 
-    if revised(Journal(path)):
-        with Journal.writing(path) as journal:
-            if revision := revised(journal):
-                journal.set_problem(*revision)
+    if wanted(journal := Journal(path)) == journal.setup:
+        return
+    with Journal.writing(path) as journal:
+        if journal.spec.differences((setup := wanted(journal)).spec):
+            from emodm.study.amending import amend
+
+            logger.info("%s", amend(journal, setup, {}, apply=True))
+        elif setup != journal.setup:
+            journal.set_up(setup)
+
+
+def _different_problem(journal: Journal, changes: dict[str, str], source: Path | None) -> Exception:
+    lines = "".join(f"\n  {key}: {change}" for key, change in changes.items())
+    advice = f"start a new study with `--history {journal.path}`"
+    if not any(key.startswith("conditions.") and c != "removed" for key, c in changes.items()):
+        name = source.name if source and source.is_file() else "PROBLEM"
+        advice = f"keep the results and go on with `emodm amend {journal.path} {name}`"
+    return EmodmError(
+        f"{journal.path} was started on a different problem:{lines}\nUndo that, or {advice}."
+    )
 
 
 def _given(model: Model | str | Path) -> tuple[Model, list[str]]:
@@ -102,34 +112,12 @@ def _learn(
     from emodm.samplers.settings import TrainSettings
     from emodm.study.training import train
 
+    for name, run in found:
+        require_same_units(run.codec, spec.codec, name)
     names, runs = zip(*found, strict=True)
     logger.info("Learning from %s.", ", ".join(names))
     settings = TrainSettings(samplers=("guided",))
     return train(runs, seed=spec.seed, settings=settings, device=device), list(names)
-
-
-def _require_same_problem(journal: Journal, new: ProblemSpec, same_simulator: bool) -> None:
-    changes = journal.spec.differences(new)
-    advice = f"Undo that, or start a new study with `--history {journal.path}`."
-    before, after = _simulator(journal.spec), _simulator(new)
-    has_results = len(journal.results) > len(journal.failures)
-    if before and after and before != after and has_results and not same_simulator:
-        if not changes:
-            advice += " If it gives the same results as before, pass `--same-simulator`."
-        changes.append(f"simulator: was {before}, is now {after}")
-    if changes:
-        lines = "".join(f"\n  {change}" for change in changes)
-        raise EmodmError(f"{journal.path} was started on a different problem:{lines}\n{advice}")
-
-
-def _simulator(spec: ProblemSpec) -> str | None:
-    return None if spec.simulator is None else spec.simulator.command or spec.simulator.python
-
-
-def _require_room(spec: ProblemSpec, evaluations: int) -> None:
-    n_var = spec.codec.n_var
-    if evaluations > (most := min(MAX_EVALUATIONS, MAX_VALUES // n_var)):
-        raise EmodmError(f"a study of {n_var} variables holds at most {most} evaluations")
 
 
 def _is_leftover(entry: Path) -> bool:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -35,6 +35,7 @@ class ProblemSpec(Entry):
     variables: dict[str, VariableSpec] = Field(min_length=1)
     objectives: dict[str, ObjectiveSpec] = Field(min_length=1)
     constraints: dict[str, ConstraintSpec] = Field(default_factory=dict)
+    input_constraints: tuple[str, ...] = ()
     conditions: dict[str, Label] = Field(default_factory=dict)
     simulator: SimulatorSpec | None = None
     budget: BudgetSpec = BudgetSpec()
@@ -44,6 +45,11 @@ class ProblemSpec(Entry):
     @classmethod
     def _empty_section(cls, section: Any) -> Any:
         return {} if section is None else section
+
+    @field_validator("input_constraints", mode="before")
+    @classmethod
+    def _one_or_several(cls, texts: Any) -> Any:
+        return [texts] if isinstance(texts, str) else texts or ()
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -67,12 +73,21 @@ class ProblemSpec(Entry):
             yield name, f"conditions.{name}"
 
     @cached_property
+    def name_keys(self) -> frozenset[str]:
+        """The keys of all the names that the problem uses."""
+        return frozenset([ID, *(name_key(name) for name, _ in self._names())])
+
+    @cached_property
     def codec(self) -> Codec:
         return Codec(
             tuple(spec.variable(name) for name, spec in self.variables.items()),
-            tuple(Objective(name, o.goal == "maximize") for name, o in self.objectives.items()),
+            tuple(
+                Objective(name, objective.goal == "maximize", objective.unit)
+                for name, objective in self.objectives.items()
+            ),
             tuple(self.constraints),
             named=True,
+            input_constraints=self.input_constraints,
         )
 
     @cached_property
@@ -104,43 +119,65 @@ class ProblemSpec(Entry):
         F = Y[:, : self.codec.n_obj] * self.codec.signs
         return F, np.maximum(lower - values, values - upper)
 
-    def simulator_input(self, x: Array) -> dict[str, Label | list[Label]]:
-        """One design with the conditions, as the simulator reads them."""
-        fields: dict[str, Label | list[Label]] = {}
+    def simulator_input(self, x: Array) -> dict[str, Any]:
+        """One design with the conditions, as the simulator reads them. A grid is a list of rows."""
+        fields = {}
         for name, spec in self.variables.items():
-            values = x[self.codec.slices[name]].tolist()
-            if spec.choices:
-                values = [spec.choices[int(value)] for value in values]
-            elif spec.type == "integer":
-                values = [int(value) for value in values]
-            fields[name] = values if spec.size else values[0]
+            values = spec.declared(x[self.codec.slices[name]].tolist())
+            fields[name] = np.array(values, dtype=object).reshape(spec.shape).tolist()
         return fields | self.conditions
 
-    def differences(self, new: ProblemSpec) -> list[str]:
-        """What `new` changes that gives old results another meaning, a line for each."""
-        fixed = {"variables", "objectives", "constraints", "conditions", "seed"}
-        return list(_differences(self.model_dump(include=fixed), new.model_dump(include=fixed), ""))
+    def with_choices(self, more: Mapping[str, Sequence[Label]]) -> ProblemSpec:
+        """The problem with `more` choices after those that its variables have."""
+        if not more:
+            return self
+        fields = self.model_dump(exclude_defaults=True)
+        for name, choices in more.items():
+            fields["variables"][name]["choices"] += tuple(choices)
+        return ProblemSpec.model_validate(fields)
+
+    def differences(self, new: ProblemSpec) -> dict[str, str]:
+        """What `new` changes in the problem itself, by the key that changes."""
+        old, now = (spec.model_dump(exclude={"simulator", "budget"}) for spec in (self, new))
+        return dict(_differences(old, now, ""))
 
 
-def read_problem(path: str | Path) -> ProblemSpec:
+def read_problem(problem: str | Path | Mapping[str, Any]) -> ProblemSpec:
+    """The problem in a file, or in a mapping like the file."""
+    from emodm.study.problem_checks import refuse_lost_spellings, require_workable
     from emodm.yaml_file import load_yaml, validate
 
-    return validate(ProblemSpec, load_yaml(path), path)
+    if isinstance(problem, Mapping):
+        source, fields = "problem", _plain(problem)
+    else:
+        source = str(problem)
+        fields = load_yaml(problem, lambda document: refuse_lost_spellings(document, source))
+    require_workable(spec := validate(ProblemSpec, fields, source), source)
+    return spec
 
 
-def _differences(old: Any, new: Any, key: str) -> Iterator[str]:
+def _plain(value: Any) -> Any:
+    """Python's and NumPy's values as those of a YAML file."""
+    if isinstance(value, Mapping):
+        return {key: _plain(inner) for key, inner in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(inner) for inner in value]
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+
+
+def _differences(old: Any, new: Any, key: str) -> Iterator[tuple[str, str]]:
     if isinstance(old, dict) and isinstance(new, dict):
         for name in old | new:
             inner = f"{key}.{name}".lstrip(".")
             if name in old and name in new:
                 yield from _differences(old[name], new[name], inner)
             else:
-                yield f"{inner}: {'removed' if name in old else 'added'}"
+                yield inner, "removed" if name in old else "added"
     elif old != new:
-        yield f"{key}: was {_shown(old)}, is now {_shown(new)}"
+        yield key, f"was {_shown(old)}, is now {_shown(new)}"
 
 
 def _shown(value: Any) -> str:
-    if isinstance(value, tuple):
+    if isinstance(value, tuple) and value:
         return f"[{', '.join(map(_shown, value))}]"
-    return "not set" if value in (None, "") else str(value).removesuffix(".0")
+    return "not set" if value in (None, "", ()) else str(value).removesuffix(".0")

@@ -3,45 +3,49 @@
 import json
 import zlib
 
-import numpy as np
-
-from emodm.arrays import Array
 from emodm.device import resolve_device
+from emodm.samplers.budget import warn_of_blind_batch
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.model import load_model
+from emodm.study.findings import Findings
+from emodm.study.folder import MODEL
 from emodm.study.journal import Journal
-from emodm.study.opening import MODEL
 from emodm.study.problem_file import ProblemSpec
 
 
 def propose(journal: Journal, n: int, device: str) -> list[int]:
-    """Record up to n new designs and return their ids.
+    """Make up to n designs outstanding, within the budget, and return their ids.
 
-    The sampler is built anew for every batch, so a resumed study takes the same path through the
-    code as an unbroken one.
+    Designs that were added without a result come first.
     """
-    spec, codec = journal.spec, journal.spec.codec
+    n = min(n, journal.left)
+    if waiting := sorted(journal.waiting)[:n]:
+        journal.hand_out(waiting)
+    return waiting + (_sample(journal, n - len(waiting), device) if n > len(waiting) else [])
+
+
+def _sample(journal: Journal, n: int, device: str) -> list[int]:
+    """The sampler is built anew each time, so a resumed study goes as an unbroken one does."""
+    spec, codec, found = journal.spec, journal.spec.codec, Findings(journal)
+    if not len(journal):
+        warn_of_blind_batch(journal.budget, n)
     sampler = GuidedSampler(
         codec,
-        budget=journal.budget,
+        budget=journal.budget + len(journal.added),
         seed=_seed(spec),
         prior=load_model(journal.path / MODEL).prior if journal.history else None,
         conditions=spec.conditions,
         device=resolve_device(device),
         state=journal.sampler_state(),
     )
-
-    def points(ids: list[int]) -> Array:
-        X = journal.designs(ids)
-        return codec.encode(X.clip(codec.lower, codec.upper, out=X))
-
-    if finished := sorted(journal.results):
-        sampler.tell(points(finished), *spec.minimised(journal.outputs()[np.subtract(finished, 1)]))
-    if pending := journal.pending:
-        sampler.hold(points(pending))
+    if (rows := found.learnable).any():
+        sampler.tell(codec.encode(journal.designs(found.ids[rows])), found.F[rows], found.G[rows])
+    if held := sorted({*journal.pending, *journal.incomplete} - journal.outside.keys()):
+        sampler.hold(codec.encode(journal.designs(held)))
+    guided = not sampler._opening
     if not len(U := sampler.ask(n)):
         return []
-    return journal.propose(codec.decode(U), sampler.from_history, sampler.state)
+    return journal.propose(codec.decode(U), sampler.from_history, sampler.state, guided=guided)
 
 
 def _seed(spec: ProblemSpec) -> int:

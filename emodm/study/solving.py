@@ -18,7 +18,7 @@ def solve(journal: Journal, launch: Launcher, jobs: int, retry_failed: bool, dev
     simulator = Simulator(journal.spec, journal.source, journal.path / EVALUATIONS, launch)
     if retry_failed and journal.failures:
         _reopen_failures(journal, simulator, restart=False)
-    done = len(journal.results)
+    done = journal.evaluated
     with tqdm(total=journal.budget, initial=done, unit="eval", disable=None) as bar:
         while not _hopeless(journal) and (ids := journal.pending or _next_batch(journal, device)):
             designs = zip(ids, journal.designs(ids), strict=True)
@@ -28,7 +28,7 @@ def solve(journal: Journal, launch: Launcher, jobs: int, retry_failed: bool, dev
                     bar.set_postfix(failed=len(journal.failures), refresh=False)
                     bar.update()
             if bar.disable:
-                counts = len(journal.results), journal.budget, len(journal.failures)
+                counts = journal.evaluated, journal.budget, len(journal.failures)
                 logger.info("%d of %d evaluated, %d failed.", *counts)
     if (failures := journal.failures) and len(failures) == len(journal.results):
         cause = simulator.explain(*next(iter(failures.items())))
@@ -47,11 +47,11 @@ def _hopeless(journal: Journal) -> bool:
 
 
 def _next_batch(journal: Journal, device: str) -> list[int]:
-    if (left := journal.budget - len(journal)) <= 0:
+    if not journal.left:
         return []
     from emodm.study.proposing import propose
 
-    if not (ids := propose(journal, min(journal.spec.budget.batch, left), device)):
+    if not (ids := propose(journal, journal.batch_size, device)):
         logger.info("Every possible design has been evaluated.")
     return ids
 

@@ -4,37 +4,41 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from emodm.arrays import Array
 from emodm.errors import EmodmError, require_count
 from emodm.runs.formats import is_study
-from emodm.runs.fronts import front_rows
 from emodm.study.journal import Journal
 from emodm.study.opening import create, reconcile
-from emodm.study.problem_file import read_problem
+from emodm.study.problem_file import ProblemSpec, read_problem
+from emodm.study.revising import require_same_simulator, revised
 
 if TYPE_CHECKING:
     import pandas as pd
 
     from emodm.samplers.model import Model
+    from emodm.study.adding import Addition
+    from emodm.study.amending import Amendment
+    from emodm.study.findings import Findings
     from emodm.study.history import History
     from emodm.study.picking import Pick, Weights
     from emodm.study.receipt import Receipt
+    from emodm.study.result_tables import Source
     from emodm.study.status import Status
 
 logger = logging.getLogger(__name__)
 
+Problem = str | Path | Mapping[str, Any]
+
 
 class Study:
-    """Create the study at `path` from a problem file, or resume the one that is there.
+    """Create the study at `path` from a problem file or a dict, or resume the one that is there.
 
     A model is trained on `history`, or taken from `model`, when the study is created, and never
     changes. `evaluations` sets the budget, in place of the problem file's. `same_simulator` vouches
-    that a changed simulator command gives the results that the old one gave.
+    that a changed simulator gives the results that the old one gave.
 
     The object holds no state of its own: every call reads the folder.
     """
@@ -42,7 +46,7 @@ class Study:
     def __init__(
         self,
         path: str | Path,
-        problem: str | Path | None = None,
+        problem: Problem | None = None,
         *,
         history: History | None = None,
         model: Model | str | Path | None = None,
@@ -53,17 +57,14 @@ class Study:
         self.path, self.device = Path(path).expanduser(), device
         if evaluations is not None:
             require_count("evaluations", evaluations)
-        if not isinstance(problem, str | Path | None):
-            raise EmodmError("a study's problem is the path of a problem file; see `minimize` too")
-        source = None if problem is None else Path(problem).expanduser()
-        spec = None if source is None else read_problem(source)
-        source = source and source.absolute()
+        spec, source = (None, None) if problem is None else _read(problem)
         if spec and source and not is_study(self.path):
-            create(self.path, spec, source, history or (), model, device)
+            budget = evaluations or spec.budget.evaluations
+            create(self.path, spec, source, budget, history or (), model, device)
         elif (history or model) and is_study(self.path):
             learnt = ", ".join(self.journal().history) or "none"
             logger.info("Resuming. A study keeps the history that it began with: %s.", learnt)
-        if spec or evaluations or not is_study(self.path):
+        if spec or evaluations or same_simulator or not is_study(self.path):
             reconcile(self.path, spec, source, evaluations, same_simulator)
         self.path = self.path.absolute()
 
@@ -77,8 +78,7 @@ class Study:
         from emodm.study.proposing import propose
 
         with Journal.writing(self.path) as journal:
-            n = min(n or journal.spec.budget.batch, journal.budget - len(journal))
-            return _table(journal, propose(journal, n, self.device) if n else [])
+            return _table(journal, propose(journal, n or journal.batch_size, self.device))
 
     def pending(self) -> pd.DataFrame:
         """The designs that were asked for and have no result yet."""
@@ -86,17 +86,24 @@ class Study:
         return _table(journal, journal.pending)
 
     def tell(self, results: pd.DataFrame | str | Path, *, all_edited: bool = False) -> Receipt:
-        """Store results by their ids: all of them or, on an error, none. NaN means failed.
+        """Store results by their ids: all of them or, on an error, none.
 
+        An absent column or an empty cell changes nothing, so outputs may arrive apart. NaN in a
+        DataFrame fails a design that has no value there yet.
         `all_edited` accepts rows that look as if they belonged to other ids or another study.
         """
         from emodm.study.telling import review
 
         with Journal.writing(self.path) as journal:
             receipt = review(journal, results, all_edited)
-            if receipt.results:
-                journal.record(receipt.results, receipt.designs)
-        if receipt.edited and not isinstance(results, str | Path):
+            if receipt.results or receipt.partial:
+                journal.record(
+                    receipt.results,
+                    receipt.designs,
+                    partial=receipt.partial,
+                    outside=receipt.outside,
+                )
+        if (receipt.edited or receipt.kept) and not isinstance(results, str | Path):
             logger.warning("%s", receipt)
         return receipt
 
@@ -116,6 +123,7 @@ class Study:
 
         require_count("jobs", jobs)
         with Journal.writing(self.path) as journal:
+            require_same_simulator(journal)
             launch: Launcher = launch_locally
             if slurm is not None and journal.spec.simulator:
                 from emodm.simulation.slurm import SlurmLauncher
@@ -123,24 +131,51 @@ class Study:
                 launch = SlurmLauncher(journal.spec.simulator, slurm)
             solve(journal, launch, jobs, retry_failed, self.device)
 
+    def add(self, designs: Source, *, reference: bool = False) -> Addition:
+        """Take in designs of this problem: a table, a JSON file, or dicts as the simulator reads.
+
+        Those with results count as the study's own and cost no budget. The others are evaluated
+        first. `reference` marks a single design as the one to beat.
+        """
+        from emodm.study.adding import add, read_rows
+
+        with Journal.writing(self.path) as journal:
+            return add(journal, read_rows(journal.spec, journal.known, designs, reference))
+
+    def amend(
+        self,
+        problem: Problem,
+        *,
+        was: Mapping[str, Any] | None = None,
+        dry_run: bool = False,
+        same_simulator: bool = False,
+    ) -> Amendment:
+        """Change the problem and judge every result anew, or with `dry_run` only say how.
+
+        `was` gives each new variable the value that it had so far, unless it was a condition.
+        """
+        from emodm.study.amending import amend
+
+        spec, source = _read(problem)
+        with nullcontext(self.journal()) if dry_run else Journal.writing(self.path) as journal:
+            setup = revised(journal, spec, source, same_simulator=same_simulator)
+            return amend(journal, setup, was or {}, apply=not dry_run)
+
+    def findings(self) -> Findings:
+        from emodm.study.findings import Findings
+
+        return Findings(self.journal())
+
     def front(self) -> pd.DataFrame:
         """The feasible non-dominated designs with their outputs, best first in the first one."""
-        journal = self.journal()
-        Y = journal.outputs()
-        F, G = journal.spec.minimised(Y)
-        rows = front_rows(F, G)
-        rows = rows[F[rows, 0].argsort(kind="stable")]
-        return _table(journal, (rows + 1).tolist(), Y[rows])
+        found = self.findings()
+        for doubt in found.doubts:
+            logger.warning("%s.", doubt)
+        return found.front_table()
 
     def evaluations(self) -> pd.DataFrame:
-        """Every design that has a result, with its outputs and, under `failure`, any cause."""
-        journal = self.journal()
-        ids, width = sorted(journal.results), len(journal.spec.outputs)
-        Y = np.reshape([journal.results[number].values for number in ids], (-1, width))
-        table = _table(journal, ids, Y).copy()
-        causes = [journal.results[number].failure for number in ids]
-        table.insert(table.shape[1], "failure", causes, allow_duplicates=True)
-        return table
+        """Every design that has a result, with all its outputs and, under `failure`, any cause."""
+        return self.findings().full_table()
 
     def status(self) -> Status:
         from emodm.study.status import study_status
@@ -176,8 +211,17 @@ class Study:
         return f"Study({str(self.path)!r})"
 
 
-def _table(journal: Journal, ids: Sequence[int], Y: Array | None = None) -> pd.DataFrame:
-    from emodm.study.design_tables import design_table
+def _read(problem: Problem) -> tuple[ProblemSpec, Path]:
+    """A problem, and its file. A dict counts as a file in the working folder."""
+    if isinstance(problem, Mapping):
+        return read_problem(problem), Path.cwd() / "problem"
+    if not isinstance(problem, str | Path):
+        raise EmodmError("a study's problem is a problem file, or a dict like one; see `minimize`")
+    source = Path(problem).expanduser()
+    return read_problem(source), source.parent.resolve() / source.name
 
-    outputs = {} if Y is None else dict(zip(journal.spec.outputs, Y.T, strict=True))
-    return design_table(journal.spec.codec, ids, journal.designs(ids), outputs)
+
+def _table(journal: Journal, ids: Sequence[int]) -> pd.DataFrame:
+    from emodm.study.design_tables import typed_table
+
+    return typed_table(journal.known, ids, journal.designs(ids))

@@ -1,105 +1,108 @@
 """Matching a table of results to a study's designs. Nothing is stored here."""
 
-import math
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from emodm.arrays import Array, Indices, Mask
+from emodm.arrays import Array, Indices
 from emodm.errors import EmodmError
-from emodm.simulation.result import Result, judge
-from emodm.space.codec import Codec
+from emodm.simulation.result import Result
 from emodm.study import edits
-from emodm.study.design_tables import require_columns, require_units, table_values
+from emodm.study.design_tables import require_columns, table_values
 from emodm.study.journal import Journal
+from emodm.study.ownership import confirm_ids, require_ids, require_own_designs
 from emodm.study.problem_file import ID, ProblemSpec
 from emodm.study.receipt import Receipt
+from emodm.study.result_tables import Reading, awaits, open_table, read_results
 from emodm.study.wording import id_ranges
-from emodm.tables import numbers, read_table, source_of
+from emodm.tables import numbers, source_of, without_unfinished
 
 SAME_RESULT = 1e-9
 """A result that comes back through a spreadsheet may differ by this share, and is no correction."""
-
-SAME_DESIGN, TWIN_COLUMNS = 1e-5, 20
-"""A row holds another id's design if its first variables match that design to five digits."""
-
-MOST_FOREIGN = 0.25
-"""The share of rows that may be wholly edited. Studies share the probes, so the first sheets of
-two differ in only a third of their rows."""
 
 
 def review(journal: Journal, source: pd.DataFrame | str | Path, all_edited: bool) -> Receipt:
     """Work out what `source` adds, or raise if any of it cannot be taken.
 
-    NaN in a DataFrame means failed. In a file, a row whose results are all empty is not in yet.
+    An empty cell or an absent column changes nothing. NaN in a DataFrame fails a design that has
+    no value there yet.
     """
-    spec, outputs = journal.spec, list(journal.spec.outputs)
-    table = _table(spec, source)
-    blank = table[outputs].isin([""]).all(axis=1).to_numpy()
-    empty_ids = numbers(table[blank], [ID])[ID].dropna().astype(int).tolist()
-    table = table[~blank]
+    spec, codec = journal.spec, journal.known.codec
+    table, by_index = _table(spec, source)
+    rows = read_results(spec, table)
+    is_frame = isinstance(source, pd.DataFrame)
+    blank = np.array([row.blank and not is_frame for row in rows], dtype=bool)
+    known = numbers(table, [ID])[ID].isin(range(1, len(journal) + 1)).to_numpy()
+    table, rows = table[known | ~blank], [rows[i] for i in np.flatnonzero(known | ~blank)]
+    if by_index and 0 in table.index:
+        require_ids(journal, table.index)
     ids = _ids(table, len(journal))
-    told, values = table_values(table, spec.codec, outputs)
-    stored = journal.designs(ids)
-    edited, altered = edits.compare(told, stored, spec.codec)
+    told, stored = table_values(table, codec, [])[0], journal.designs(ids)
+    edited, altered = edits.compare(told, stored, codec)
+    if by_index and not confirm_ids(told, altered, codec):
+        require_ids(journal, table.index)
     if not all_edited:
-        _require_own_designs(table, ids, told, stored, altered, spec.codec)
-    X = np.where(edited, told, stored)
-    results = [_result(x, y, spec) for x, y in zip(X, values.to_numpy().tolist(), strict=True)]
+        require_own_designs(table, ids, told, stored, altered, codec)
+    X = np.where(edited, edits.tidied(told, spec.codec), stored)
 
     receipt = Receipt()
-    for number, row in _one_row_each(table, ids, results, X).items():
-        before, result = journal.results.get(number), results[row]
+    due = np.isin(list(spec.outputs), table.columns) & is_frame
+    for number, (row, reading) in _one_row_each(table, ids, rows, X, spec).items():
+        if reading.blank and not is_frame:
+            receipt.blank += [number] * (number not in journal.results)
+            continue
         if edited[row].any():
             receipt.designs[number] = X[row]
-            receipt.edited[number] = edits.describe(stored[row], X[row], edited[row], spec.codec)
-        if before and _same(before, result) and number not in receipt.edited:
-            receipt.repeated.append(number)
-            continue
-        receipt.results[number] = result
-        if before and not _same(before, result):
-            receipt.corrected[number] = _correction(before, result, outputs)
+            receipt.edited[number] = edits.describe(stored[row], X[row], edited[row], codec)
+        _take(receipt, journal, number, reading, due)
+    if moved := list(receipt.designs):
+        reasons = edits.why_outside(np.array([*receipt.designs.values()]), spec.codec)
+        receipt.outside = {moved[row]: reason for row, reason in reasons.items()}
     receipt.outstanding = [number for number in journal.pending if number not in receipt.results]
-    receipt.blank = sorted(set(empty_ids) & set(receipt.outstanding))
     return receipt
 
 
-def require_told(journal: Journal, path: Path) -> None:
-    """Refuse to let a new batch replace a file that may hold results which the study lacks."""
-    if not path.exists() or not path.stat().st_size:
-        return
-    try:
-        untold = review(journal, path, all_edited=True).results
-    except EmodmError:
-        raise EmodmError(f"{path}: exists, and is no batch of this study; move it first") from None
-    if untold:
-        raise EmodmError(
-            f"{path}: holds results for {id_ranges(untold)} that the study lacks; "
-            "`emodm tell` them first, or move the file"
-        )
+def _take(receipt: Receipt, journal: Journal, number: int, reading: Reading, due: Array) -> None:
+    """Add one design's row to the receipt. Without a value for a `due` output, the design fails."""
+    spec, stored = journal.spec, journal.results.get(number)
+    before = stored or journal.partial.get(number)
+    result = reading.over(before, spec)
+    if reading.blank and not before:
+        result = replace(reading, marked=True).over(None, spec)
+    missing = np.isnan(result.values)
+    if (due & np.isnan(reading.values) & ~missing).any():
+        receipt.kept.append(number)
+    unchanged = before is not None and same_values(before, result)
+    if stored and unchanged and not reading.marked:
+        result = replace(result, failure=stored.failure)
+    news = not unchanged or number in receipt.edited or (before and _news(before, result))
+    if not stored and not reading.failed and not (due & missing).any() and awaits(result, spec):
+        receipt.partial |= {number: result} if news else {}
+        receipt.awaiting[number] = ", ".join(np.array(list(spec.outputs))[missing])
+    elif stored and not news:
+        receipt.repeated.append(number)
+    else:
+        receipt.results[number] = result
+        if stored and not (unchanged and bool(stored.failure) == bool(result.failure)):
+            receipt.corrected[number] = _correction(stored, result, list(spec.outputs))
 
 
-def _table(spec: ProblemSpec, source: pd.DataFrame | str | Path) -> pd.DataFrame:
-    if isinstance(source, str | Path):
-        table = read_table(source, [ID, *spec.outputs, *spec.codec.columns])
-    elif not isinstance(source, pd.DataFrame):
+def _table(spec: ProblemSpec, source: pd.DataFrame | str | Path) -> tuple[pd.DataFrame, bool]:
+    """The rows that are not marked as unfinished, and whether their ids come from the index."""
+    if not isinstance(source, pd.DataFrame | str | Path):
         raise EmodmError(
             f"results must be a DataFrame indexed by id, or a file's path, not a "
             f"{type(source).__name__}; add a column for each output to the table from `ask`"
         )
-    elif source.columns.has_duplicates:
-        raise EmodmError(f"two columns are called {source.columns[source.columns.duplicated()][0]}")
-    elif ID in source:
-        table = source
-    elif source.index.name is None and len(source) and source.index[0] == 0:
-        raise EmodmError("the results need their ids: keep the index that `ask` returned")
-    else:
-        table = source.copy().assign(**{ID: source.index})
-    require_columns(table, [ID, *spec.outputs])
-    require_units(table, spec.units)
-    return table
+    table = open_table(spec, source)
+    if by_index := isinstance(source, pd.DataFrame) and ID not in table:
+        table = table.copy().assign(**{ID: table.index})
+    given = [name for name in spec.outputs if name in table]
+    require_columns(table, [ID, *(given or spec.outputs)])
+    return without_unfinished(table, spec.outputs, spec.codec.columns), by_index
 
 
 def _ids(table: pd.DataFrame, proposed: int) -> Indices:
@@ -109,64 +112,56 @@ def _ids(table: pd.DataFrame, proposed: int) -> Indices:
         problem = "has no id" if np.isnan(stray) else f"id {stray:g} was never asked for"
         raise EmodmError(
             f"{source_of(table)}: row {table.index[strays[0]]}: {problem}; this study has handed "
-            f"out {id_ranges(range(1, proposed + 1))}. Other designs come in by `emodm import`."
+            f"out {id_ranges(range(1, proposed + 1))}. Other designs come in by `emodm add`."
         )
     return ids.astype(int)
 
 
-def _require_own_designs(
-    table: pd.DataFrame, ids: Indices, told: Array, stored: Array, altered: Mask, codec: Codec
-) -> None:
-    """Refuse rows whose ids have slipped, or come from another study, where they would pass."""
-    given = np.isfinite(told) & ~codec.fixed
-    telling = given & ~codec.discrete if (given & ~codec.discrete).any() else given
-    foreign = np.flatnonzero(telling.any(axis=1) & (altered | ~telling).all(axis=1))
-    problem = ""
-    if len(foreign) > max(2, MOST_FOREIGN * len(ids)) and telling.any(axis=0).sum() > 1:
-        problem = f"in {len(foreign)} of {len(ids)} rows, no variable is as this study proposed it"
-    elif not codec.discrete[telling.any(axis=0)].all():
-        for row in foreign.tolist():
-            columns = np.flatnonzero(telling[row])[:TWIN_COLUMNS]
-            alike = np.isclose(stored[:, columns], told[row, columns], rtol=SAME_DESIGN, atol=0)
-            if (twins := alike.all(axis=1)).any():
-                twin = ids[twins.argmax()]
-                problem = f"row {table.index[row]} has id {ids[row]}, but the design of id {twin}"
-                break
-    if problem:
-        raise EmodmError(
-            f"{source_of(table)}: {problem}. Were the ids sorted apart from their rows, or is it "
-            "another study's file? If these designs were simulated, pass `--all-edited`."
+def _one_row_each(
+    table: pd.DataFrame, ids: Indices, rows: Sequence[Reading], X: Array, spec: ProblemSpec
+) -> dict[int, tuple[int, Reading]]:
+    """A row for each id. A rerun that worked counts over a failure; two answers are an error."""
+
+    def fruitless(reading: Reading) -> bool:
+        result = reading.over(None, spec)
+        return (
+            reading.failed or reading.blank or (bool(result.failure) and not awaits(result, spec))
         )
 
-
-def _result(x: Array, y: list[float], spec: ProblemSpec) -> Result:
-    given = {name: v for name, v in zip(spec.outputs, y, strict=True) if not math.isnan(v)}
-    failure = judge(given, spec.outputs).failure if given else "told as failed"
-    return Result(y, failure or edits.fault(x, spec.codec))
-
-
-def _one_row_each(
-    table: pd.DataFrame, ids: Indices, results: Sequence[Result], X: Array
-) -> dict[int, int]:
-    """A row for each id. A rerun that worked counts over a failure; two answers are an error."""
-    chosen: dict[int, int] = {}
-    for row, number in enumerate(ids.tolist()):
-        first = chosen.setdefault(number, row)
-        if results[first].failure:
-            chosen[number] = row
-        elif not results[row].failure and not (
-            _same(results[first], results[row]) and np.allclose(X[first], X[row], SAME_RESULT, 0)
-        ):
-            raise EmodmError(
-                f"{source_of(table)}: rows {table.index[first]} and {table.index[row]} "
-                f"disagree about id {number}; remove the wrong one"
-            )
+    chosen: dict[int, tuple[int, Reading]] = {}
+    for row, (number, new) in enumerate(zip(ids.tolist(), rows, strict=True)):
+        first, old = chosen.setdefault(number, (row, new))
+        if first == row or new.blank:
+            continue
+        if fruitless(old):
+            chosen[number] = row, new
+        elif not fruitless(new):
+            values = np.where(np.isnan(old.values), new.values, old.values)
+            agree = np.isclose(values, new.values, SAME_RESULT, 0) | np.isnan(new.values)
+            if not (agree.all() and np.allclose(X[first], X[row], SAME_RESULT, 0)):
+                raise EmodmError(
+                    f"{source_of(table)}: rows {table.index[first]} and {table.index[row]} "
+                    f"disagree about id {number}; remove the wrong one"
+                )
+            chosen[number] = first, replace(old, values=values, extras={**new.extras, **old.extras})
     return chosen
 
 
-def _same(a: Result, b: Result) -> bool:
-    alike = a is b or np.allclose(a.values, b.values, rtol=SAME_RESULT, atol=0, equal_nan=True)
-    return alike and bool(a.failure) == bool(b.failure)
+def same_values(a: Result, b: Result) -> bool:
+    return np.allclose(a.values, b.values, rtol=SAME_RESULT, atol=0, equal_nan=True)
+
+
+def _news(before: Result, after: Result) -> bool:
+    """Whether a result with the same values says anything more."""
+    return bool(before.failure) != bool(after.failure) or any(
+        (old := before.extras.get(name)) != value
+        and not (
+            isinstance(old, float)
+            and isinstance(value, float)
+            and np.isclose(old, value, SAME_RESULT, 0, True)
+        )
+        for name, value in after.extras.items()
+    )
 
 
 def _correction(before: Result, after: Result, outputs: Sequence[str]) -> str:

@@ -1,6 +1,6 @@
 """Counts and lists of ids, short enough to read in a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 
 
@@ -19,3 +19,25 @@ def id_ranges(ids: Iterable[int]) -> str:
         first, *rest = (number for _, number in group)
         spans.append(f"{first}-{rest[-1]}" if rest else str(first))
     return f"id{'s' * (len(ordered) > 1)} {', '.join(listed(spans, 12))}" if spans else "no ids"
+
+
+def with_ids(ids: Collection[int]) -> str:
+    """What follows a count: " (ids 1-3)", or nothing."""
+    return f" ({id_ranges(ids)})" if ids else ""
+
+
+def grouped(reasons: Mapping[int, str]) -> dict[str, list[int]]:
+    """The ids of each reason, with the commonest reason first."""
+    groups: dict[str, list[int]] = {}
+    for number, reason in sorted(reasons.items()):
+        groups.setdefault(reason, []).append(number)
+    return dict(sorted(groups.items(), key=lambda item: -len(item[1])))
+
+
+def by_reason(reasons: Mapping[int, str]) -> list[str]:
+    return [f"{len(ids)} x {why}{with_ids(ids)}" for why, ids in grouped(reasons).items()]
+
+
+def itemised(heading: str, items: Sequence[str]) -> list[str]:
+    """The lines of a heading with its first ten items. With no item there is no heading."""
+    return [heading, *(f"  {item}" for item in listed(items, 10))] if items else []
