@@ -32,7 +32,6 @@ def expected(study, table):
 
 def assert_holds(table, rows):
     found = table.loc[rows.index, rows.columns]
-    found = found.assign(gauge=found.gauge.astype(float), coated=found.coated.astype(str) == "True")
     pd.testing.assert_frame_equal(found, rows, check_dtype=False, check_exact=True)
 
 

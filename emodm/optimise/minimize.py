@@ -118,7 +118,7 @@ def _with_defaults(
         return evaluations, DEFAULT_BATCH if batch is None else batch, 0 if seed is None else seed
     return (
         problem.spec.budget.evaluations if evaluations is None else evaluations,
-        problem.spec.budget.batch if batch is None else batch,
+        (problem.spec.budget.batch or DEFAULT_BATCH) if batch is None else batch,
         problem.spec.seed if seed is None else seed,
     )
 

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from emodm.arrays import Array, Indices, Mask
 from emodm.runs.failures import failed_values, suspected_codes
 from emodm.runs.fronts import front_rows
+from emodm.samplers.guided.noise import noise_free
 from emodm.study.bounds import pressed_bounds
 from emodm.study.journal import Journal
 from emodm.text import name_key
@@ -75,7 +76,13 @@ class Findings:
     @cached_property
     def estimates(self) -> Array | None:
         """The objectives without their noise, with the declared signs, if noise is evident."""
-        return None
+        rows = np.flatnonzero(self.succeeded & self.learnable)
+        X = self.X if len(rows) == len(self.ids) else self.X[rows]
+        if not len(rows) or (means := noise_free(self.spec.codec, X, self.F[rows])) is None:
+            return None
+        F = self.F.copy()
+        F[rows] = means
+        return F * self.codec.signs
 
     @cached_property
     def F_judged(self) -> Array:

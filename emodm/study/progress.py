@@ -22,8 +22,8 @@ LEVELLED_OFF = 0.01
 RECENT_SHARE = 0.2
 """The last batches are the fewest that hold this share of all evaluations."""
 
-FEWEST_RECENT = 8
-"""Where every third design would improve the front, so many all fail to do so one time in 25."""
+FEWEST_RECENT = 5
+"""Where every other design would improve the front, so many all fail to do so one time in 32."""
 
 FEWEST_COMPARED = 5
 """Designs on either side, below which a share of comparisons says nothing."""

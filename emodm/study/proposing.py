@@ -42,7 +42,7 @@ def _sample(journal: Journal, n: int, device: str) -> list[int]:
         sampler.tell(codec.encode(journal.designs(found.ids[rows])), found.F[rows], found.G[rows])
     if held := sorted({*journal.pending, *journal.incomplete} - journal.outside.keys()):
         sampler.hold(codec.encode(journal.designs(held)))
-    guided = not sampler._opening
+    guided = not sampler.opening
     if not len(U := sampler.ask(n)):
         return []
     return journal.propose(codec.decode(U), sampler.from_history, sampler.state, guided=guided)

@@ -32,12 +32,12 @@ def require_replaceable(journal: Journal, path: Path) -> None:
         receipt, loss = review(journal, path, all_edited=False), _own_work(journal, path)
     except EmodmError:
         raise EmodmError(f"{path}: exists, and is no batch of this study; move it first") from None
-    if untold := receipt.results.keys() | receipt.partial.keys():
-        if loss is None or any(number not in journal.results for number in untold):
-            raise EmodmError(
-                f"{path}: holds results for {id_ranges(untold)} that the study lacks; "
-                "`emodm tell` them first, or move the file"
-            )
+    told = {number for number in receipt.results if number in journal.results and loss}
+    if untold := (receipt.results.keys() | receipt.partial.keys()) - told:
+        raise EmodmError(
+            f"{path}: holds results for {id_ranges(untold)} that the study lacks; "
+            "`emodm tell` them first, or move the file"
+        )
     if loss:
         raise EmodmError(f"{path}: holds {loss}, which would be lost; write to another file")
 
@@ -80,7 +80,7 @@ def _filled_cells(path: Path) -> int:
 
     if path.suffix.lower() == ".xlsx":
         with CalamineWorkbook.from_path(path) as book:
-            return count(book.get_sheet_by_index(0).to_python())
+            return count(book.get_sheet_by_index(0, load_merged_cells=False).to_python())
     text = read_text(path, MAX_MEGABYTES)
     separator = max(",;\t|", key=text.partition("\n")[0].count)
     return count(csv.reader(io.StringIO(text, newline=""), delimiter=separator))

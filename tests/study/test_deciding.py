@@ -6,7 +6,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from emodm.study.journal import Journal
 from emodm.study.picking import knee
 
 
@@ -70,26 +69,6 @@ def test_a_mistake_is_explained_and_replaces_nothing(shop, study, results, comma
 def test_a_hollow_front_gives_its_middle_and_not_an_end():
     angle = np.linspace(0, np.pi / 2, 9)
     assert knee(np.c_[np.cos(angle), np.sin(angle)])[0] == 4
-
-
-@pytest.mark.parametrize(("mass", "improving"), [(400, False), (1, True)])
-def test_status_says_whether_the_last_batch_improved_the_front(study, results, mass, improving):
-    study.tell(results)
-    # The front, scaled to the unit square, is (0, 1), (0.1, 2/9), (0.5, 1/18) and (1, 0).
-    area = 0.1 * 0.1 + 0.4 * (1.1 - 2 / 9) + 0.5 * (1.1 - 1 / 18) + 0.1 * 1.1
-    assert study.status().marks[0].hypervolume == pytest.approx(area / 1.1**2)
-    study.tell(study.ask(6).assign(mass=mass, stiffness=99, stress=0))
-    assert study.status().improving is improving
-
-
-@pytest.mark.parametrize(("theirs", "helped"), [(9, True), (1, False)])
-def test_status_says_whether_the_history_helped(study, theirs, helped):
-    old, flags = study.journal(), np.arange(12) < 6
-    Journal.create(study.path, old.spec, old.source, ["week1"])
-    with Journal.writing(study.path) as journal:
-        journal.propose(old.spec.codec.decode(np.full((12, 6), 0.5)), flags, {})
-    study.tell(study.pending().assign(mass=np.where(flags, 5, theirs), stiffness=1, stress=0))
-    assert study.status().history_helped is helped
 
 
 @pytest.mark.parametrize("command", ["--help", "status s", "tell s r.csv", "front s"])

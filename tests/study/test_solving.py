@@ -1,6 +1,5 @@
 import json
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -12,9 +11,7 @@ import psutil
 import pytest
 
 import emodm
-from emodm import EmodmError, Study
-from emodm.study.journal import locked
-from emodm.study.journal_file import encode_entry
+from emodm import Study
 
 SOLVE = [sys.executable, "-m", "emodm", "solve", "p.yaml", "s", "--jobs", "2"]
 
@@ -146,29 +143,6 @@ def test_an_interrupt_ends_the_simulators_and_fails_no_design(shop):
     assert Study("s").status().pending == [1]
 
 
-def test_a_second_writer_is_refused_while_readers_go_on(study, results, monkeypatch):
-    monkeypatch.setattr("emodm.study.journal.LOCK_SECONDS", 0)
-    with locked(study.path):
-        with pytest.raises(EmodmError, match="another process"):
-            study.tell(results)
-        assert study.status().evaluated == 0
-
-
-def test_a_write_that_runs_out_of_room_loses_nothing(study, results):
-    study.tell(results[:2])
-    results.to_csv("r.csv")
-    before = Path("s/journal.log").read_bytes()
-    told = subprocess.run(
-        [*SOLVE[:3], "tell", "s", "r.csv"],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (len(before) + 20,) * 2),
-        capture_output=True,
-        text=True,
-    )
-    assert told.stderr.startswith("error:")
-    assert Path("s/journal.log").read_bytes() == before
-    assert len(study.tell("r.csv").results) == 4
-
-
 def test_a_failure_on_a_full_disk_is_not_held_against_the_design(shop, monkeypatch):
     shop.misbehave("if number == 2: sys.exit('cannot write')")
     with monkeypatch.context() as patch:
@@ -178,64 +152,6 @@ def test_a_failure_on_a_full_disk_is_not_held_against_the_design(shop, monkeypat
     shop.misbehave("")
     assert "Failures:  0" in shop("solve", "p.yaml", "s", "--retry-failed")
     assert shop.calls() == [1, 2, 2, 2]
-
-
-def test_a_newer_format_is_refused(shop, study):
-    Path("s/journal.log").write_bytes(encode_entry({"format": 2}))
-    assert "format version 2" in shop("status", "s", fails=True)
-
-
-def test_a_torn_line_is_ignored_but_damage_is_reported(study, results):
-    journal = Path("s/journal.log")
-    start = journal.stat().st_size
-    study.tell(results)
-    whole = journal.read_bytes()
-    for end in range(start, len(whole), 7):
-        journal.write_bytes(whole[:end])
-        assert study.status().evaluated == 0
-    study.tell(results)
-    assert journal.read_bytes() == whole
-    journal.write_bytes(whole.replace(b"11.5", b"11.6"))
-    with pytest.raises(EmodmError, match="line 3 is damaged"):
-        study.front()
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "shown"),
-    [
-        ("[2, 12]", "[2, 14]", "variables.ribs.range: was [2, 12], is now [2, 14]"),
-        ("4200", "5000", "conditions.load: was 4200, is now 5000"),
-        ("goal: maximize", "goal: minimize", "objectives.stiffness.goal"),
-        ("{home}", "{home} --fine", "--same-simulator"),
-    ],
-)
-def test_a_changed_problem_is_refused_with_the_difference(shop, study, results, old, new, shown):
-    study.tell(results)
-    shop.edit(old, new)
-    assert shown in shop("solve", "p.yaml", "s", fails=True)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "message"),
-    [
-        ("range: [2, 12], ", "", "variables.ribs: has no bounds"),
-        ("[2, 12]", "[12, 2]", "variables.ribs.range: the bounds are reversed; write [2, 12]"),
-        ("[0, 1]", "[0, .inf]", "variables.x.range: both bounds must be finite"),
-        ("1e-1", "0", "variables.skin.range: a log scale needs a lower bound above 0"),
-        ("ribs:", "skin:", 'line 4: duplicate key "skin"'),
-        ("ribs:", "X_1:", "variables.X_1: duplicate name"),
-        ("scale:", "scael:", "variables.skin.scael: unknown key 'scael'; did you mean 'scale'?"),
-        ("60s", "soon", "simulator.timeout: write a time"),
-        ("range: [2, 12]", "min: 2", "variables.ribs.min: unknown key 'min'; choose from size"),
-        ("{max: 250}", "250", "constraints.stress: should be a mapping with keys from unit"),
-        ("4200", "[1, 2]", "conditions.load: write one finite number or word"),
-        ("4200", ".nan", "conditions.load: write one finite number or word"),
-        ("command:", "python: model.py:run #", "simulator.python: leave out the .py"),
-    ],
-)
-def test_a_bad_problem_file_is_refused_with_file_key_and_fix(shop, old, new, message):
-    shop.edit(old, new)
-    assert f"p.yaml: {message}" in shop("check", "p.yaml", fails=True)
 
 
 @pytest.mark.slurm

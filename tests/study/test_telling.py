@@ -54,7 +54,9 @@ def test_no_common_rounding_is_taken_for_an_edit(seed, style):
     [
         (lambda r: r.rename(index={6: 60}), "id 60 was never asked for"),
         (lambda r: r.reset_index(drop=True), "need their ids"),
-        (lambda r: r.drop(columns="stress"), "no column 'stress'"),
+        (lambda r: r.drop(columns=OUTPUTS), "no column 'mass', 'stiffness', 'stress'"),
+        (lambda r: r.rename(columns={"stress": "stres"}), "did you mean 'stress'"),
+        (lambda r: r.assign(load=4300), "load is 4300, but this study is at 4200"),
         (lambda r: r[OUTPUTS].rename(index={2: 1}), "disagree about id 1"),
         (lambda r: r.rename(index={1: 2, 2: 1}), "has id 2, but the design of id 1"),
         (lambda r: r.assign(x_0=0.0011, x_1=0.0022, x_2=0.0033, skin=0.1001), "another study"),
@@ -112,7 +114,7 @@ def test_ask_never_overwrites_results_that_were_not_told(shop, study, results):
 
 def test_ask_never_overwrites_a_row_that_was_completed_after_it_was_told(shop, results):
     write_table(results.assign(stress=np.nan), "b.csv")
-    assert "id 1: no value for stress" in shop("tell", "s", "b.csv")
+    assert "6 x no stress yet" in shop("tell", "s", "b.csv")
     write_table(results, "b.csv")
     assert "holds results for ids 1-6" in shop("ask", "s", "-o", "b.csv", fails=True)
 
