@@ -150,7 +150,7 @@ def test_a_failure_on_a_full_disk_is_not_held_against_the_design(shop, monkeypat
         assert "No space left" in shop("solve", "p.yaml", "s", "--evaluations", "2", fails=True)
     assert "Failures:  1" in shop("solve", "p.yaml", "s")
     shop.misbehave("")
-    assert "Failures:  0" in shop("solve", "p.yaml", "s", "--retry-failed")
+    assert "Failures:  0" in shop("solve", "p.yaml", "s", "--retry-failed", "--same-simulator")
     assert shop.calls() == [1, 2, 2, 2]
 
 
