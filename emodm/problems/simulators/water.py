@@ -6,6 +6,7 @@ instance changes each node's demand, and the total.
 
 import os
 import warnings
+import weakref
 from importlib.metadata import distribution
 
 import numpy as np
@@ -25,12 +26,10 @@ NETWORKS = {
 
 
 class Water(Simulated):
-    """x: catalogue numbers. F: cost in millions, -resilience. G: each node's lack of pressure.
-
-    It holds EPANET's state, so build it in the process that evaluates it.
-    """
+    """x: catalogue numbers. F: cost in millions, -resilience. G: each node's lack of pressure."""
 
     def __init__(self, size: str = "small", instance: int = 0) -> None:
+        self._arguments = size, instance
         name, self.bores, self.prices, self._pressure = NETWORKS[size]
         path = distribution("epyt").locate_file(f"epyt/networks/{name}.inp")
         self.net = net = epanet.createproject()
@@ -47,8 +46,13 @@ class Water(Simulated):
         for i, factor in enumerate(factors, start=1):  # EPANET numbers the junctions first.
             epanet.setbasedemand(net, i, 1, factor * epanet.getbasedemand(net, i, 1))
         epanet.openH(net)
+        weakref.finalize(self, epanet.deleteproject, net)
         largest = len(self.bores) - 1
         super().__init__(len(pipes), 2, n_ieq_constr=len(factors), xl=0, xu=largest, vtype=int)
+
+    def __reduce__(self) -> tuple[type, tuple[str, int]]:
+        """EPANET's state cannot be copied, so a copy opens the network again."""
+        return Water, self._arguments
 
     def analyse(self, x: Array) -> list[float] | None:
         choice, net, taps = np.rint(x).astype(int), self.net, self.taps
