@@ -13,7 +13,7 @@ from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
 from emodm.evolution.members import Members
-from emodm.runs.fronts import spread_rows
+from emodm.runs.fronts import SCORED_POINTS, spread_rows
 from emodm.space.codec import Codec
 
 ARCHIVE_FACTOR = 10
@@ -88,5 +88,6 @@ class ArchivedAlgorithm(ArrayAlgorithm):
 
     def _accept(self, batch: Members) -> None:
         best = (self._archive + batch.best()).best()
-        self._archive = best[spread_rows(best.F, ARCHIVE_FACTOR * self.pop_size)]
-        self.members = best[spread_rows(best.F, self.pop_size)]
+        kept = max(self.pop_size, SCORED_POINTS)  # A small batch is no reason for a thin front.
+        self._archive = best[spread_rows(best.F, ARCHIVE_FACTOR * kept)]
+        self.members = best[spread_rows(best.F, kept)]

@@ -1,7 +1,6 @@
 """From a name, a `module:factory` or a pymoo algorithm to an algorithm that is ready to set up."""
 
 from collections.abc import Callable, Sequence
-from importlib.util import find_spec
 from inspect import signature
 
 import numpy as np
@@ -14,7 +13,7 @@ from emodm.evolution.ansga2 import ANSGA2
 from emodm.evolution.blind import DiagonalSearch, RandomSearch
 from emodm.evolution.history import solution_bank, starting_points
 from emodm.evolution.moead import FastMOEAD
-from emodm.evolution.names import ALGORITHMS, DEFAULT_TEACHER, NEEDS_HISTORY, NEEDS_OPTUNA
+from emodm.evolution.names import ALGORITHMS, DEFAULT_TEACHER, NEEDS_HISTORY, missing_library
 from emodm.evolution.paes import PAES
 from emodm.evolution.reduced_basis import ReducedBasis
 from emodm.evolution.swarms import LMOCSO, OMOPSO, SMPSO
@@ -47,10 +46,19 @@ def built_in(
         raise EmodmError(unknown("algorithm", name, ALGORITHMS))
     if name in NEEDS_HISTORY:
         return _warm(name, Codec.of(problem), population, history, seed)
-    if name not in NEEDS_OPTUNA:
+    if name in _FROM_SIZE:
         return _FROM_SIZE[name](population)
-    if find_spec("optuna") is None:
-        raise EmodmError(f"{name} needs Optuna: pip install optuna")
+    if advice := missing_library(name):
+        raise EmodmError(advice)
+    # These load torch or Optuna, which take seconds.
+    if name == "trust_region":
+        from emodm.evolution.trust_region import TrustRegion
+
+        return TrustRegion(population)
+    if name == "qlognehvi":
+        from emodm.evolution.qlognehvi import QLogNEHVI
+
+        return QLogNEHVI(population)
     from emodm.evolution.optuna_peers import OptunaSearch
 
     return OptunaSearch(name.removeprefix("optuna_"), population)

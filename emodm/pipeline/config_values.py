@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable
-from importlib.util import find_spec
 from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
 
 from emodm.errors import unknown
-from emodm.evolution.names import ALGORITHMS, NEEDS_HISTORY, NEEDS_OPTUNA
+from emodm.evolution.names import ALGORITHMS, NEEDS_HISTORY, missing_library
 from emodm.pipeline.problem_spec import is_file
 from emodm.problems.factories import load_factory
 
@@ -42,8 +41,8 @@ def one_of(kind: str, names: Iterable[str]) -> AfterValidator:
             raise ValueError(f"{name}: write your own {kind} as module:factory, with a colon")
         if name.lower() not in names:
             raise ValueError(unknown(kind, name, names))
-        if name.lower() in NEEDS_OPTUNA and find_spec("optuna") is None:
-            raise ValueError(f"{name} needs Optuna; `pip install optuna`")
+        if advice := missing_library(name.lower()):
+            raise ValueError(advice)
         return name.lower()
 
     return AfterValidator(check)

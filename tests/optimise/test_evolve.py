@@ -8,7 +8,7 @@ from pymoo.algorithms.moo.rvea import RVEA
 from pymoo.core.problem import Problem
 
 from emodm.errors import EmodmError
-from emodm.evolution.names import ALGORITHMS, NEEDS_OPTUNA
+from emodm.evolution.names import ALGORITHMS, BAYESIAN, NEEDS_OPTUNA
 from emodm.optimise import evolve as module
 from emodm.optimise.evolve import evolve
 from emodm.problems.registry import get_problem
@@ -16,7 +16,7 @@ from emodm.problems.shapes import simplex_lattice
 from emodm.study.study import Study
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
-QUICK = [name for name in ALGORITHMS if name not in (*NEEDS_OPTUNA, "reduced_basis_pca")]
+QUICK = [name for name in ALGORITHMS if name not in (*NEEDS_OPTUNA, *BAYESIAN, "reduced_basis_pca")]
 
 
 class Counted(Problem):
@@ -52,7 +52,9 @@ def test_the_budget_is_exact_and_the_result_was_evaluated(algorithm, evaluations
     np.testing.assert_array_equal(problem.evaluate(result.X), result.F)
 
 
-@pytest.mark.parametrize("algorithm", [name for name in ALGORITHMS if name != "optuna_gp"])
+@pytest.mark.parametrize(
+    "algorithm", [name for name in ALGORITHMS if name not in ("optuna_gp", "qlognehvi")]
+)
 def test_a_seed_repeats_with_constraints_and_failures(algorithm):
     def designs(seed):
         problem = Counted(limit=6, spoil=lambda X, F: np.where(X[:, 1:2] > 7, np.nan, F))
