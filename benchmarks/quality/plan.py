@@ -1,8 +1,11 @@
-"""Every trial of the quality benchmark. None uses an instance, scramble or seed tuned on."""
+"""Every trial of the quality benchmark. Only `quick` uses the instances that are tuned on."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import product
+from typing import Any
+
+from emodm.problems.registry import SIMULATORS
 
 FAMILIES = ("beam", "servo", "battery", "portfolio")
 OWN_FAMILIES = ("milling", "dispatch")
@@ -22,6 +25,20 @@ REAL_WORLD = (
 )
 PEERS = ("warm_nsga2", "reduced_basis_pca", "reduced_basis_cosine")
 PARTS = ("network", "attention", "guidance")
+ABLATED = ("attention", "guidance")
+"""The settings that are switched off in turn: with a history, and on the simulators."""
+
+RUNS = tuple((instance, instance + offset) for offset in (0, 100) for instance in REPEATS)
+TUNING_RUNS = ((0, 0), (1, 1))
+"""A simulator's instance, and the run's seed."""
+
+BUDGETS = {"small": (200, 10), "large": (800, 100)}
+"""A simulator's evaluations and batch, unless a group says otherwise."""
+
+OURS, RIVALS = ("guided", "release"), ("trust_region", "pymoo_nsga2")
+
+FEW_VARIABLES = ("airfoil", "opamp", "powerflow", "plate")
+"""The cases on which qLogNEHVI and GPSampler run, at about a minute each."""
 
 
 @dataclass(frozen=True)
@@ -52,6 +69,75 @@ class Trial:
     batch: int = 100
     twin: str = ""
     without: str = ""
+    size: str = ""
+    """Only a simulator has one."""
+    instance: int = 0
+    noise: float = 0.0
+
+
+def simulated(
+    size: str,
+    methods: tuple[str, ...],
+    names: tuple[str, ...] = tuple(SIMULATORS),
+    runs: tuple[tuple[int, int], ...] = RUNS,
+    **changes: Any,
+) -> Iterator[Trial]:
+    evaluations, batch = BUDGETS[size]
+    for (instance, seed), name, method in product(runs, names, methods):
+        if size in SIMULATORS[name]:
+            trial = Trial(name, None, seed, method, None, evaluations, batch)
+            yield replace(trial, size=size, instance=instance, **changes)
+
+
+def small() -> Iterator[Trial]:
+    return simulated("small", (*OURS, *RIVALS))
+
+
+def large() -> Iterator[Trial]:
+    return simulated("large", (*OURS, *RIVALS))
+
+
+def fives() -> Iterator[Trial]:
+    return simulated("small", (*OURS, "qlognehvi_light"), FEW_VARIABLES, evaluations=100, batch=5)
+
+
+def singly() -> Iterator[Trial]:
+    return simulated("small", (*OURS, "optuna_gp"), FEW_VARIABLES, evaluations=40, batch=1)
+
+
+def feasibility() -> Iterator[Trial]:
+    return simulated("large", (*OURS, *RIVALS), ("powerflow", "windfarm"))
+
+
+def worst_runs() -> Iterator[Trial]:
+    for size in BUDGETS:
+        yield from simulated(size, OURS)
+
+
+def noise() -> Iterator[Trial]:
+    for (instance, seed), method in product(RUNS, OURS):
+        yield Trial("servo", 30, seed, method, instance=instance, noise=0.03)
+
+
+def water_time() -> Iterator[Trial]:
+    return simulated("large", OURS, ("water",))
+
+
+def choices() -> Iterator[Trial]:
+    for twin in ("listed", "relisted"):
+        yield from simulated("small", OURS, ("water", "plate"), evaluations=100, twin=twin)
+
+
+def quick() -> Iterator[Trial]:
+    """Every case once, on the instances that are for tuning."""
+    for size in BUDGETS:
+        yield from simulated(size, OURS, runs=TUNING_RUNS)
+
+
+def ablation(parts: tuple[str, ...]) -> Iterator[Trial]:
+    """Each part is a boolean field of the guided sampler's settings."""
+    for without in ("", *parts):
+        yield from simulated("small", ("guided",), runs=RUNS[:3], without=without)
 
 
 def families() -> Iterator[Trial]:
@@ -93,7 +179,7 @@ def large_suite() -> Iterator[Trial]:
             yield replace(trial, method="nsga2" if twin == "scrambled" else "diagonal")
 
 
-def ablation() -> Iterator[Trial]:
+def history_ablation() -> Iterator[Trial]:
     """The families at 300 evaluations, where they are not yet solved; LSMOP with its history."""
     for seed, without in product(REPEATS, ("", *PARTS)):
         for name, d in product(FAMILIES, SIZES):
@@ -114,7 +200,6 @@ def timing() -> Iterator[Trial]:
         yield Trial("servo", d, REPEATS[0])
 
 
-GROUPS = {
-    group.__name__: group
-    for group in (families, many_instances, small_suites, large_suite, ablation, timing)
-}
+HEADLINE = (small, large, fives, singly, feasibility, worst_runs, noise, water_time, choices)
+OWN_PROBLEMS = (families, many_instances, small_suites, large_suite, history_ablation, timing)
+GROUPS = {group.__name__: group for group in (*HEADLINE, quick, *OWN_PROBLEMS)}

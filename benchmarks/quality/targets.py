@@ -1,4 +1,4 @@
-"""From the trials' scores to the tables that docs/results.md shows.
+"""The tables of the families and the test suites, and their targets.
 
 A case's score is the median over its repeats, and a ratio is the geometric mean over cases.
 """
@@ -7,7 +7,20 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from plan import FAMILIES, LSMOP, LSMOP_SIZES, OWN_FAMILIES, PARTS, PEERS, REAL_WORLD, WFG, ZDT_DTLZ
+from headline import Target
+from plan import (
+    FAMILIES,
+    LSMOP,
+    LSMOP_SIZES,
+    OWN_FAMILIES,
+    OWN_PROBLEMS,
+    PARTS,
+    PEERS,
+    REAL_WORLD,
+    WFG,
+    ZDT_DTLZ,
+)
+from recorded import overall, rows_of
 
 # The EmoDM paper's own IGD: the means of its Table 1, and the best of 30 runs of its Table 2.
 PAPER_WFG = (0.655, 0.0414, 0.0456, 0.0290, 0.0721, 0.150, 0.0209, 0.105, 0.0355)
@@ -17,14 +30,16 @@ PAPER_LSMOP = (
     *(0.609, 1.88, 2.02, 0.356),
     *(0.217, 0.220, 0.222, 0.212),
 )
-USUAL = {"method": "guided", "history": "none", "evaluations": 800, "twin": "", "without": ""}
+USUAL = {"history": "none", "evaluations": 800, "twin": "", "without": ""}
 LARGE = {"evaluations": 1100, "column": "igd"}
 SMALL = (*ZDT_DTLZ, "kursawe")
 
 
 class Scores:
-    def __init__(self, trials: pd.DataFrame) -> None:
-        self.trials = trials.fillna({"n_var": 0, "twin": "", "without": ""}).astype({"n_var": int})
+    """`ours` is the method that stands for the guided sampler: today's, or the release's."""
+
+    def __init__(self, trials: pd.DataFrame, ours: str) -> None:
+        self.trials, self.ours = trials[(trials["size"] == "") & (trials["noise"] == 0)], ours
 
     def __call__(
         self,
@@ -34,27 +49,37 @@ class Scores:
         **wanted: object,
     ) -> pd.Series:
         rows = self.trials[self.trials["problem"].isin(problems)]
-        for key, value in (USUAL | wanted).items():
+        for key, value in ({"method": self.ours} | USUAL | wanted).items():
             rows = rows[rows[key] == value]
         return rows.groupby(["problem", "n_var"], sort=False)[column].agg(how)
 
 
-def overall(ratios: pd.Series) -> float:
-    return float(np.exp(np.log(ratios.dropna()).mean()))
-
-
 def tables(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    score = Scores(trials)
-    columns = ["Target", "Measured", "Must reach", "Aim", "Met"]
-    rows = [(*row[:-1], "yes" if row[-1] else "**no**") for row in _targets(score)]
-    return {
-        "targets": pd.DataFrame(rows, columns=columns),
-        "families": _by_case(_families(score)).T.reset_index(names="IGD+"),
-        "wfg": _by_case(_wfg(score), sizes=False).T.reset_index(names="IGD"),
-        "lsmop": _by_case(_lsmop(score)).reset_index(names="IGD"),
-        "small": _by_case(_small(score), sizes=False).reset_index(names="IGD+"),
-        "real_world": _by_case(_real_world(score), sizes=False).reset_index(names="IGD+"),
-        "ablation": _ablation(score),
+    """A group that `guided` has not run in full is shown with the release's scores, and says so."""
+    release, shown, rows = Scores(trials, "release"), {}, []
+    for group in OWN_PROBLEMS:
+        whole = rows_of(group(), trials)["igd_plus"].notna().all()
+        shown[group.__name__] = Scores(trials, "guided") if whole else release
+    for name, targets in TARGETS.items():
+        for before, now in zip(targets(release), targets(shown[name]), strict=True):
+            label, measured, must, aim, met = now
+            fresh = "not rerun" if shown[name] is release else measured
+            rows.append((label, before[1], fresh, must, aim, "yes" if met else "**no**"))
+    layouts = {
+        "families": ("families", "IGD+", lambda score: _by_case(_families(score)).T),
+        "many": ("many_instances", "IGD+", lambda score: _by_case(_many(score)).T),
+        "wfg": ("small_suites", "IGD", lambda score: _by_case(_wfg(score), sizes=False).T),
+        "lsmop": ("large_suite", "IGD", lambda score: _by_case(_lsmop(score))),
+        "small": ("small_suites", "IGD+", lambda score: _by_case(_small(score), sizes=False)),
+        "real_world": ("small_suites", "IGD+", lambda score: _by_case(_real_world(score), False)),
+        "ablation": ("history_ablation", "Times worse with", _ablation),
+    }
+    columns = ["Target", "Release", "`guided`", "Must reach", "Aim", "Met"]
+    return {"targets": pd.DataFrame(rows, columns=columns)} | {
+        name: layout(shown[group]).reset_index(
+            names="The release: " * (shown[group] is release) + corner
+        )
+        for name, (group, corner, layout) in layouts.items()
     }
 
 
@@ -73,14 +98,18 @@ def _families(
         "unrelated history": {"history": "zdt_dtlz"},
         "thin history": {"history": "thin"},
         "rich history": {"history": "rich"},
-        "256 instances": {"history": "many"},
-        "256 instances, stored solutions": {"history": "many", "without": "network"},
         "at 300: no history": {"evaluations": 300},
         "at 300: thin history": {"history": "thin", "evaluations": 300},
-        "at 200: 256 instances": {"history": "many", "evaluations": 200},
-        "at 200: stored solutions": {"history": "many", "evaluations": 200, "without": "network"},
     }
     return {label: score(names, **wanted) for label, wanted in rows.items()}
+
+
+def _many(score: Scores) -> dict[str, pd.Series]:
+    return {
+        f"at {n}: {label}": score(FAMILIES, history="many", evaluations=n, without=without)
+        for n in (200, 800)
+        for label, without in (("network", ""), ("stored solutions", "network"))
+    }
 
 
 def _wfg(score: Scores) -> dict[str, pd.Series]:
@@ -116,7 +145,7 @@ def _small(score: Scores) -> dict[str, pd.Series]:
 
 
 def _real_world(score: Scores) -> dict[str, pd.Series]:
-    methods = {"`guided`": "guided", "NSGA-II": "nsga2"}
+    methods = {"`guided`": score.ours, "NSGA-II": "nsga2"}
     return {
         label: score(REAL_WORLD, method=name, evaluations=200) for label, name in methods.items()
     }
@@ -142,16 +171,10 @@ def _ablation(score: Scores) -> pd.DataFrame:
         }
         for label, (names, wanted) in suites.items()
     }
-    return pd.DataFrame(rows).T.reset_index(names="Times worse with")
+    return pd.DataFrame(rows).T
 
 
-Target = tuple[str, str, str, str, bool]
-
-
-def _targets(score: Scores) -> Iterator[Target]:
-    yield from _family_targets(_families(score, FAMILIES), "")
-    yield from _family_targets(_families(score, OWN_FAMILIES), "Milling and dispatch: ")
-    yield from _suite_targets(score)
+def _timing_targets(score: Scores) -> Iterator[Target]:
     # All of our batches but the blind first, against Optuna's first fitted batch, its quickest.
     ours = score(("servo",), "cpu_seconds") / 7
     theirs = score(("servo",), "cpu_seconds", method="optuna_gp", evaluations=200)
@@ -185,32 +208,54 @@ def _family_targets(row: dict[str, pd.Series], prefix: str) -> Iterator[Target]:
     yield _better(
         f"{prefix}Thin history against none, at 800", none / row["thin history"], 1.3, "2×"
     )
-    if len(row["256 instances"]):
+    if len(row["unrelated history"]):
         harm = overall(row["unrelated history"] / none)
         yield _at_most("Unrelated history, as a multiple of none", harm, 1.1, "1×")
-        early = row["at 200: stored solutions"] / row["at 200: 256 instances"]
-        late = row["256 instances, stored solutions"] / row["256 instances"]
-        yield _better("Network against stored solutions, at 200", early, 1.5, "3×")
-        yield _better("Network against stored solutions, at 800", late, 1, "")
+
+
+def _families_targets(score: Scores) -> Iterator[Target]:
+    yield from _family_targets(_families(score, FAMILIES), "")
+    yield from _family_targets(_families(score, OWN_FAMILIES), "Milling and dispatch: ")
+
+
+def _network_targets(score: Scores) -> Iterator[Target]:
+    row = _many(score)
+    for n, must, aim in ((200, 1.5, "3×"), (800, 1, "")):
+        lead = row[f"at {n}: stored solutions"] / row[f"at {n}: network"]
+        yield _better(f"Network against stored solutions, at {n}", lead, must, aim)
+
+
+def _scrambled(table: dict[str, pd.Series]) -> pd.Series:
+    return table["NSGA-II, scrambled"] / table["`guided`, scrambled"]
 
 
 def _suite_targets(score: Scores) -> Iterator[Target]:
-    def scrambled(table: dict[str, pd.Series]) -> pd.Series:
-        return table["NSGA-II, scrambled"] / table["`guided`, scrambled"]
-
-    wfg, small, real, large = _wfg(score), _small(score), _real_world(score), _lsmop(score)
+    wfg, small, real = _wfg(score), _small(score), _real_world(score)
     yield _count("WFG at or under the paper's mean", wfg["`guided`"] <= wfg["EmoDM paper"], 6)
-    yield _better("Scrambled WFG against NSGA-II", scrambled(wfg), 2.5, "4×")
-    worst = 1 / min((small["NSGA-II"] / small["`guided`"]).min(), scrambled(small).min())
+    yield _better("Scrambled WFG against NSGA-II", _scrambled(wfg), 2.5, "4×")
+    worst = 1 / min((small["NSGA-II"] / small["`guided`"]).min(), _scrambled(small).min())
     yield _at_most("ZDT, DTLZ, Kursawe: worst multiple of NSGA-II's", worst, 1.1, "under 1×")
-    missed = score.trials.loc[score.trials["method"] == "guided", "pieces_missed"].dropna()
+    missed = score.trials.loc[score.trials["method"] == score.ours, "pieces_missed"].dropna()
     yield _count("Runs that find every piece of ZDT3 and DTLZ7", missed == 0, len(missed))
     yield _count(
         "RE and CRE: better than NSGA-II", real["`guided`"] < real["NSGA-II"], len(REAL_WORLD)
     )
+
+
+def _lsmop_targets(score: Scores) -> Iterator[Target]:
+    large = _lsmop(score)
     ours = large["`guided`"].reindex(large["EmoDM paper"].index)
     yield _count("LSMOP at or under the paper's best", ours <= large["EmoDM paper"], 9)
     yield _better("LSMOP against the diagonal control", large["diagonal"] / ours, 1.3, "")
     mirrored = overall(large["`guided`, mirrored"] / ours)
     yield _at_most("Mirrored LSMOP, as a multiple of plain", mirrored, 1.15, "1×")
-    yield _better("Scrambled LSMOP against NSGA-II", scrambled(large), 1.5, "3×")
+    yield _better("Scrambled LSMOP against NSGA-II", _scrambled(large), 1.5, "3×")
+
+
+TARGETS = {
+    "families": _families_targets,
+    "many_instances": _network_targets,
+    "small_suites": _suite_targets,
+    "large_suite": _lsmop_targets,
+    "timing": _timing_targets,
+}

@@ -1,7 +1,6 @@
-"""Running one trial. Histories, models and scores are kept, so that a rerun resumes."""
+"""Running one trial. Histories, models and fronts are kept, so that a rerun resumes."""
 
 import json
-import time
 from collections.abc import Callable
 from dataclasses import asdict
 from functools import partial
@@ -9,24 +8,32 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from best_known import WORST, scaled_igd_plus, score
 from filelock import FileLock
-from plan import FAMILIES, OWN_FAMILIES, ZDT_DTLZ, History, Trial
+from plan import ZDT_DTLZ, History, Trial
 from pymoo.core.problem import Problem
+from recorded import described
 from scipy.cluster.hierarchy import fclusterdata
 from scipy.spatial.distance import cdist
+from solving import problem_of, solve
 
 import emodm
-from emodm.arrays import Array
+from emodm.arrays import Array, unit_box
 from emodm.files import atomic
-from emodm.pipeline.versions import digest, version
+from emodm.pipeline import versions
 
 KEPT = Path("results/quality")
-TEACHER = version("problems"), version("prompts"), version("default_teacher")
-GUIDED = *TEACHER, version("train_prior"), version("generate_guided")
 
 
-def kept(name: str, versions: object, write: Callable[[Path], object]) -> Path:
-    path = KEPT / digest(versions) / name
+def teacher_code() -> str:
+    return versions.digest(*map(versions.version, ("problems", "prompts", "default_teacher")))
+
+
+def guided_code() -> str:
+    return versions.digest(*map(versions.version, ("train_prior", "generate_guided")))
+
+
+def kept(path: Path, write: Callable[[Path], object]) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(f"{path}.lock"):
         if not path.exists():
@@ -47,9 +54,9 @@ def past_runs(history: History) -> list[Path]:
                 problem, evaluations=budget, seed=seed, stride=stride, store=path, progress=False
             )
 
-    versions = GUIDED if history.kind == "thin" else TEACHER
+    folder = KEPT / (guided_code() if history.kind == "thin" else teacher_code()) / history.name
     return [
-        kept(f"{history.name}/{seed}.zarr", versions, partial(write, problem, seed))
+        kept(folder / f"{seed}.zarr", partial(write, problem, seed))
         for seed, problem in enumerate(past_problems(history))
     ]
 
@@ -71,57 +78,42 @@ def model(history: History) -> Path:
         settings = emodm.TrainSettings(samplers=("guided",))
         emodm.train(past_runs(history), settings=settings, progress=False).save(path)
 
-    return kept(f"{history.name}.model", GUIDED, write)
+    return kept(KEPT / guided_code() / f"{history.name}.model", write)
 
 
-def result(trial: Trial) -> dict[str, Any]:
-    versions = GUIDED if trial.method == "guided" else (*TEACHER, version("baselines"))
-    path = kept(
-        f"{digest(asdict(trial))}.json",
-        versions,
-        lambda to: to.write_text(json.dumps(score(trial))),
-    )
-    history = trial.history.kind if trial.history else "none"
-    return asdict(trial) | {"history": history} | json.loads(path.read_text())
+def code(trial: Trial) -> str:
+    """What a kept result depends on. The peers and the release are fixed, so theirs stay."""
+    return guided_code() if trial.method == "guided" else "fixed"
 
 
-def score(trial: Trial) -> dict[str, float]:
-    problem = emodm.get_problem(
-        trial.problem,
-        trial.n_var,
-        {"wfg": 2, "lsm": 3}.get(trial.problem[:3]),
-        instance=trial.seed if trial.problem in FAMILIES + OWN_FAMILIES else None,
-        twin=trial.twin or None,
-        twin_seed=trial.seed if trial.twin == "scrambled" else None,
-    )
-    shared = {"evaluations": trial.evaluations, "seed": trial.seed, "progress": False}
-    if trial.method == "guided":
-        learned = trial.history and emodm.load_model(model(trial.history))
-        settings = {trial.without: False} if trial.without else None
-        solve = partial(emodm.minimize, model=learned, batch=trial.batch, settings=settings)
-    else:
-        history = trial.history and past_runs(trial.history)
-        solve = partial(
-            emodm.evolve,
-            algorithm=trial.method,
-            population=trial.batch,
-            history=history,
-            keep="summary",
-        )
-    started = time.process_time()
-    run = solve(problem, **shared)
-    seconds, F, front = time.process_time() - started, run.summary().F, problem.pareto_front()
+def kept_outcome(trial: Trial) -> Path:
+    return KEPT / code(trial) / f"{versions.digest(asdict(trial))}.json"
+
+
+def run(trial: Trial) -> None:
+    def write(path: Path) -> None:
+        learn = model if trial.method == "guided" else past_runs
+        outcome = solve(trial, trial.history and learn(trial.history))
+        path.write_text(json.dumps({"F": outcome.F.tolist(), "cpu_seconds": outcome.cpu_seconds}))
+
+    kept(kept_outcome(trial), write)
+
+
+def scores(trial: Trial) -> dict[str, Any]:
+    """From the kept points, so that a better front rescores a run without repeating it."""
+    outcome = json.loads(kept_outcome(trial).read_text())
+    F, row = np.array(outcome.pop("F")), described(trial) | outcome | {"code": code(trial)}
+    row["feasible"] = int(len(F) > 0)
+    if trial.size:
+        value = score(trial.problem, trial.size, trial.instance, F) if len(F) else WORST
+        return row | {"igd_plus": value}
     if not len(F):
-        return {"igd": np.inf, "igd_plus": np.inf, "cpu_seconds": seconds}
-    span = np.ptp(front, axis=0)
-    scores = {
-        "igd": emodm.indicators.igd(F, front),
-        "igd_plus": emodm.indicators.igd_plus(F / span, front / span),
-        "cpu_seconds": seconds,
-    }
+        return row | {"igd": np.inf, "igd_plus": np.inf}
+    front = problem_of(trial).pareto_front()
+    row |= {"igd": emodm.indicators.igd(F, front), "igd_plus": scaled_igd_plus(F, front)}
     if trial.problem in ("zdt3", "dtlz7"):
-        scores["pieces_missed"] = pieces_missed(F / span, front / span)
-    return scores
+        row["pieces_missed"] = pieces_missed(unit_box(F, front), unit_box(front))
+    return row
 
 
 def pieces_missed(Z: Array, front: Array) -> int:

@@ -1,0 +1,86 @@
+"""Building a trial's problem, and running its method on it."""
+
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from plan import FAMILIES, OWN_FAMILIES, Trial
+from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.core.algorithm import Algorithm
+from pymoo.core.problem import Problem
+from variants import Catalogued, Folded, Noisy
+
+import emodm
+from emodm.arrays import Array
+from emodm.runs.fronts import front_rows
+
+SEPARATE_CONSTRAINTS = 4
+"""With more, qLogNEHVI and GPSampler model the largest, since each costs them a process."""
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """The true objectives of the designs that are scored."""
+
+    F: Array
+    cpu_seconds: float
+
+
+def problem_of(trial: Trial) -> Problem:
+    if trial.size:
+        problem = emodm.get_problem(trial.problem, size=trial.size, instance=trial.instance)
+        return Catalogued(problem, trial.twin == "relisted", trial.seed) if trial.twin else problem
+    return emodm.get_problem(
+        trial.problem,
+        trial.n_var,
+        {"wfg": 2, "lsm": 3}.get(trial.problem[:3]),
+        instance=(trial.instance or trial.seed)
+        if trial.problem in FAMILIES + OWN_FAMILIES
+        else None,
+        twin=trial.twin or None,
+        twin_seed=trial.seed if trial.twin == "scrambled" else None,
+    )
+
+
+def solve(trial: Trial, learned: Path | list[Path] | None) -> Outcome:
+    """`learned` is the model for the guided sampler, and the past runs for a peer."""
+    problem, evaluated = problem_of(trial), []
+    shown = Noisy(problem, trial.noise, trial.seed) if trial.noise else problem
+    if trial.method == "optuna_gp" and problem.n_ieq_constr > SEPARATE_CONSTRAINTS:
+        shown = Folded(problem)
+    if trial.size:
+        shown.callback = lambda _, out: evaluated.append(
+            out["F"][front_rows(out["F"], out.get("G"))]
+        )
+    options: dict[str, Any] = {"evaluations": trial.evaluations, "seed": trial.seed}
+    if trial.method in ("guided", "release"):
+        model = learned and emodm.load_model(learned)
+        settings = {trial.without: False} if trial.without else None
+        run, options = emodm.minimize, options | {"model": model, "settings": settings}
+        options["batch"] = trial.batch
+    else:
+        run, options = emodm.evolve, options | {"algorithm": _peer(trial), "history": learned}
+        options |= {"population": max(trial.batch, 2), "keep": "summary"}
+    started = time.process_time()
+    found = run(shown, progress=False, **options)
+    seconds = time.process_time() - started
+    if trial.size:
+        F = np.vstack(evaluated)
+        return Outcome(F[front_rows(F)], seconds)
+    return Outcome(problem.evaluate(found.X) if trial.noise else found.summary().F, seconds)
+
+
+def _peer(trial: Trial) -> str | Algorithm:
+    if trial.method == "pymoo_nsga2":
+        return NSGA2(max(20, trial.batch), n_offsprings=trial.batch)
+    if trial.method == "optuna_gp":
+        from emodm.evolution.optuna_peers import OptunaSearch
+
+        return OptunaSearch("gp", trial.batch)
+    if trial.method == "qlognehvi_light":
+        from emodm.evolution.qlognehvi import Effort, QLogNEHVI
+
+        return QLogNEHVI(trial.batch, Effort(32, 4, 128, 30, 50, SEPARATE_CONSTRAINTS))
+    return trial.method

@@ -1,0 +1,68 @@
+"""Problems as some trials show them: with noise, with one constraint, or with unordered choices."""
+
+from typing import Any
+
+import numpy as np
+from pymoo.core.problem import Problem
+
+from emodm.arrays import Array
+from emodm.space.codec import Codec, Objective, Variable
+
+CHOICES, EVERY = "abcdef", 4
+
+
+class Noisy(Problem):
+    """Adds normal noise, whose deviation is a share of the true front's range."""
+
+    def __init__(self, problem: Problem, share: float, seed: int) -> None:
+        super().__init__(problem.n_var, problem.n_obj, xl=problem.xl, xu=problem.xu)
+        self._problem, self._rng = problem, np.random.default_rng([seed, 1])
+        self._deviation = share * np.ptp(problem.pareto_front(), axis=0)
+
+    def _evaluate(self, X: Array, out: dict[str, Any]) -> None:
+        F = self._problem.evaluate(X)
+        out["F"] = F + self._deviation * self._rng.normal(size=F.shape)
+
+
+class Folded(Problem):
+    """Has one constraint: the largest."""
+
+    def __init__(self, problem: Problem) -> None:
+        d, m = problem.n_var, problem.n_obj
+        super().__init__(d, m, 1, xl=problem.xl, xu=problem.xu, vtype=problem.vtype)
+        self._problem = problem
+
+    def _evaluate(self, X: Array, out: dict[str, Any]) -> None:
+        out["F"], G = self._problem.evaluate(X)
+        out["G"] = G.max(axis=1, keepdims=True)
+
+
+class Catalogued(Problem):
+    """Every fourth variable is a choice among six values, listed by size or at random."""
+
+    def __init__(self, problem: Problem, shuffled: bool, seed: int) -> None:
+        self._problem, columns = problem, np.arange(problem.n_var)
+        self._chosen, self._free = columns[::EVERY], columns[columns % EVERY > 0]
+        self._values = np.linspace(problem.xl, problem.xu, len(CHOICES)).T[self._chosen]
+        if shuffled:
+            self._values = np.random.default_rng(seed).permuted(self._values, axis=1)
+        bounds = (tuple(bound[self._free].tolist()) for bound in (problem.xl, problem.xu))
+        self.codec = Codec(
+            (
+                *(
+                    Variable(f"c{i}", 0, len(CHOICES) - 1, choices=tuple(CHOICES))
+                    for i in self._chosen
+                ),
+                Variable("x", *bounds, size=len(self._free), integer=problem.vtype is int),
+            ),
+            tuple(Objective(f"f{i}") for i in range(problem.n_obj)),
+            tuple(f"g{i}" for i in range(problem.n_ieq_constr)),
+        )
+        d, m, c = problem.n_var, problem.n_obj, problem.n_ieq_constr
+        super().__init__(d, m, c, xl=self.codec.lower, xu=self.codec.upper)
+
+    def _evaluate(self, X: Array, out: dict[str, Any]) -> None:
+        original, k = np.empty_like(X), len(self._chosen)
+        original[:, self._chosen] = self._values[np.arange(k), X[:, :k].astype(int)]
+        original[:, self._free] = X[:, k:]
+        out["F"], out["G"] = self._problem.evaluate(original)
