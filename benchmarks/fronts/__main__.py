@@ -1,6 +1,6 @@
 """The best-known fronts of the simulators: python benchmarks/fronts [INSTANCE ...]
 
-It resumes from results/fronts, which holds the designs, and writes benchmarks/results/fronts.npz.
+It resumes from results/fronts, which holds the designs, and writes the package's fronts.npz.
 """
 
 import argparse
@@ -18,9 +18,10 @@ from emodm.arrays import Array, unit_box
 from emodm.device import computing
 from emodm.files import atomic
 from emodm.problems.registry import SIMULATORS
+from emodm.problems.simulators.simulated import FRONTS
 from emodm.runs.fronts import front_rows, spread_rows
 
-KEPT, FRONTS = Path("results/fronts"), Path(__file__).parents[1] / "results" / "fronts.npz"
+KEPT = Path("results/fronts")
 
 INSTANCES = (0, 1, 201, 202, 203)
 """Two to tune on, and three to report."""

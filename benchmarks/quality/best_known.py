@@ -8,8 +8,8 @@ from emodm.arrays import Array
 from emodm.indicators import igd_plus
 from emodm.runs.fronts import front_rows
 
-FRONTS = Path(__file__).parents[1] / "results" / "fronts.npz"
-"""Written by `python benchmarks/fronts`."""
+FRONTS = Path(__file__).parents[2] / "emodm" / "problems" / "simulators" / "fronts.npz"
+"""Read from this checkout, since the release's package has none."""
 
 WORST = 2.0
 """The score of a run with nothing feasible, and the most that any run scores."""

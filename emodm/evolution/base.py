@@ -51,7 +51,8 @@ class ArrayAlgorithm(Algorithm):
         return min(1.0, self.spent / self.budget if self.budget else float(self.termination.perc))
 
     def _propose_first(self) -> Array:
-        return self.random_state.random((self.pop_size, self.problem.n_var))
+        U = self.random_state.random((self.pop_size, self.problem.n_var))
+        return self.codec.spread(U, self.random_state)
 
     def _accept_first(self, batch: Members) -> None:
         self.members = batch.copy()

@@ -30,10 +30,11 @@ class BayesianSearch(ArchivedAlgorithm):
         wanted = min(2 * d + 2, self.budget // 4) if self.budget else 2 * d + 2
         rows = max(n, wanted // n * n)
         if d > qmc.Sobol.MAXDIM:
-            self._opening = self.random_state.random((rows, d))
+            U = self.random_state.random((rows, d))
         else:
             with warnings.catch_warnings(action="ignore"):  # Sobol prefers powers of two.
-                self._opening = qmc.Sobol(d, seed=self.random_state).random(rows)
+                U = qmc.Sobol(d, seed=self.random_state).random(rows)
+        self._opening = self.codec.spread(U, self.random_state)
         return self._opening[:n]
 
     def _propose(self) -> Array:

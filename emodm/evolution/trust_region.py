@@ -85,7 +85,7 @@ class TrustRegion(BayesianSearch):
         changed[np.arange(n), rng.integers(d, size=n)] = True
         box = (U[changed] + [[-self.length / 2], [self.length / 2]]).clip(0, 1)
         U[changed] = rng.uniform(box[0], box[1])
-        return U
+        return np.asarray(U)
 
     def _accept(self, batch: Members) -> None:
         if self._fitted:

@@ -127,6 +127,8 @@ def _built_in(name: str, options: dict[str, Any]) -> Problem:
         raise EmodmError(
             f"{name} needs {error.name}: in emodm's folder, run `pip install '.[simulators]'`"
         ) from None
+    if name in SIMULATORS:
+        problem.label = f"{name}-{size}-{options.get('instance', 0)}"
     for key, value in options.items():
         if key not in taken and key not in _SIZES:
             raise EmodmError(f"{name} takes no {key}; leave it out")

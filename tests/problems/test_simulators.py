@@ -49,6 +49,20 @@ def test_an_instance_repeats_in_any_order_and_in_a_copy_and_another_differs(name
     assert not np.allclose(outputs(other, X), Y)
 
 
+@pytest.mark.parametrize(("name", "size"), SHAPES)
+def test_no_random_design_beats_the_best_known_front(name, size):
+    problem = emodm.get_problem(name, size=size, instance=1)
+    front = deepcopy(problem).best_known_front()
+    assert 20 <= len(front) <= 100
+    X = np.random.default_rng(0).uniform(problem.xl, problem.xu, (10, problem.n_var))
+    F, G = np.hsplit(outputs(problem, X), [problem.n_obj])
+    assert not (F[(G <= 0).all(axis=1), None] < front).all(axis=2).any()
+
+
+def test_an_instance_with_no_stored_front_has_none():
+    assert emodm.get_problem("truss", instance=7).best_known_front() is None
+
+
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("name", SIMULATORS)
 def test_the_corners_give_a_whole_result_or_a_whole_failure(name):

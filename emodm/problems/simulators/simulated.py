@@ -1,6 +1,7 @@
 """What the simulators share: one analysis for each design."""
 
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -8,11 +9,21 @@ from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
 
+FRONTS = Path(__file__).with_name("fronts.npz")
+"""Written by `python benchmarks/fronts`."""
+
 
 class Simulated(Problem):
     """`conditions` are the inputs that differ between instances, in their user's units."""
 
     conditions: dict[str, Any]
+    label = ""
+    """Such as "truss-large-201". `get_problem` sets it."""
+
+    def best_known_front(self) -> Array | None:
+        """Objectives of the best designs found for this instance, if any are stored."""
+        with np.load(FRONTS) as fronts:
+            return fronts[self.label].astype(float) if self.label in fronts else None
 
     def analyse(self, x: Array) -> Sequence[float] | None:
         """The objectives and then the constraints of one design, or None if the solver fails."""

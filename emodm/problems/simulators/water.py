@@ -50,9 +50,9 @@ class Water(Simulated):
         largest = len(self.bores) - 1
         super().__init__(len(pipes), 2, n_ieq_constr=len(factors), xl=0, xu=largest, vtype=int)
 
-    def __reduce__(self) -> tuple[type, tuple[str, int]]:
+    def __reduce__(self) -> tuple[type, tuple[str, int], dict[str, str]]:
         """EPANET's state cannot be copied, so a copy opens the network again."""
-        return Water, self._arguments
+        return Water, self._arguments, {"label": self.label}
 
     def analyse(self, x: Array) -> list[float] | None:
         choice, net, taps = np.rint(x).astype(int), self.net, self.taps

@@ -6,7 +6,6 @@ about 1.6 times the usual score, since another CPU's rounding sends a run down a
 
 from dataclasses import dataclass
 from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -14,8 +13,6 @@ from pymoo.core.problem import Problem
 
 import emodm
 from emodm.space.codec import Codec, Objective, Variable
-
-FRONTS = Path(__file__).parents[3] / "benchmarks" / "results" / "fronts.npz"
 
 
 class Spoiled(Problem):
@@ -90,9 +87,7 @@ class Case:
         options = {"evaluations": self.evaluations, "batch": self.batch, "seed": seed}
         run = emodm.minimize(problem, model=model, progress=False, **options)
         true = getattr(problem, "true", problem)
-        if (front := true.pareto_front()) is None:
-            with np.load(FRONTS) as fronts:
-                front = fronts[f"{true.name().lower()}-small-0"]
+        front = getattr(true, "best_known_front", true.pareto_front)()
         if not len(run.X):
             return 2.0
         F, span = true.evaluate(run.X, return_values_of=["F"]), np.ptp(front, axis=0)
