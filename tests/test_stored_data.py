@@ -104,3 +104,21 @@ def test_a_run_and_a_study_still_teach(project):
     quick = {"prior": {"steps": 2}}
     assert emodm.train(["told", "solved"], settings=quick).training_evaluations == 13 + 18
     assert emodm.train("run.zarr", attention="attention.zarr", settings=quick).noise is not None
+
+
+def test_a_study_goes_on_in_its_moved_project_with_no_problem_named(project):
+    emodm.Study("solved", evaluations=20).solve()
+    table = emodm.Study("solved").evaluations()
+    assert table.failure.astype(bool).tolist() == (table.ribs > 6).tolist()
+    assert len(table) == 20
+
+
+def test_a_study_is_amended_with_an_output_that_only_its_folders_held(project):
+    problem = Path("solved.yaml").read_text().replace("[2.5, 0.5, 1]", "[4, 2.5, 0.5, 1]")
+    Path("solved.yaml").write_text(
+        problem.replace("constraints:", "constraints:\n  cost: {max: 99}")
+    )
+    (study := emodm.Study("solved")).amend("solved.yaml")
+    table = study.evaluations()
+    assert_holds(table, expected("solved", "evaluations").drop(columns="failure"))
+    assert table.cost[1] == 3 * {"al": 2.7, "ti": 4.5}[table.material[1]] + table.ribs[1]

@@ -20,7 +20,7 @@ from emodm.text import name_key
 if TYPE_CHECKING:
     import pandas as pd
 
-SECONDS, FAILURE, ESTIMATE = "seconds", "failure", "_estimate"
+SECONDS, OUTSIDE, FAILURE, ESTIMATE = "seconds", "outside", "failure", "_estimate"
 """The columns that exports add. The last follows an objective's name."""
 
 
@@ -110,7 +110,7 @@ class Findings:
         columns = {
             name: _column([result.extras.get(name) for result in results])
             for name in names
-            if name_key(name) not in self.spec.name_keys | {FAILURE}
+            if name_key(name) not in self.spec.name_keys | {OUTSIDE, FAILURE}
         }
         if any(result.seconds is not None for result in results):
             taken = SECONDS in columns or SECONDS in self.spec.name_keys
@@ -160,11 +160,12 @@ class Findings:
         return self.table(self.front, shared if given else {})
 
     def full_table(self) -> pd.DataFrame:
-        """Every row with all that is known of it. `failure` also says why one is left out."""
+        """Every row with all that is known of it, and why it is outside or failed, if it is."""
         table = self.table(np.arange(len(self.ids)), self.extras).copy()
-        causes = self.journal.outside | self.failures
-        column = [causes.get(number, "") for number in self.ids.tolist()]
-        table.insert(table.shape[1], FAILURE, column, allow_duplicates=True)
+        for name, reasons in (OUTSIDE, self.journal.outside), (FAILURE, self.failures):
+            column = [reasons.get(number, "") for number in self.ids.tolist()]
+            if name == FAILURE or any(column):
+                table.insert(table.shape[1], name, column, allow_duplicates=True)
         return table
 
 

@@ -6,19 +6,20 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from emodm.arrays import Array
+from emodm.arrays import Array, Mask
 from emodm.errors import EmodmError, unknown
 from emodm.numerals import readings
 from emodm.simulation.result import Result, judge
 from emodm.study.design_tables import require_columns, require_units, table_values
 from emodm.study.edits import tidied
-from emodm.study.findings import ESTIMATE, FAILURE, SECONDS
+from emodm.study.findings import ESTIMATE, FAILURE, OUTSIDE, SECONDS
 from emodm.study.problem_file import ID, ProblemSpec
 from emodm.tables import cell_grid, marked_failed, numbers, read_table, source_of, with_names
 from emodm.text import name_key, read_text
@@ -35,8 +36,8 @@ class Reading:
     """What a row says of one design. `values` are NaN where it gives no number."""
 
     values: Array
-    voided: Array
-    """1 for each output whose cell says that there is no value, as `failed` does, else 0."""
+    voided: Mask
+    """The outputs whose cell says that there is no value, as `failed` does."""
     extras: Mapping[str, float | str]
     seconds: float | None
     marked: bool
@@ -54,7 +55,7 @@ class Reading:
         """The result of this row with what was known `before`. An empty cell changes nothing."""
         values = self.values
         if before:
-            values = np.where(np.isnan(values) & (self.voided == 0), before.values, values)
+            values = np.where(np.isnan(values) & ~self.voided, before.values, values)
         given = {n: v for n, v in zip(spec.outputs, values.tolist(), strict=True) if v == v}
         result = judge({**(before.extras if before else {}), **self.extras} | given, spec.outputs)
         told = self.marked or (self.failed and bool(np.isnan(self.values).all()))
@@ -108,20 +109,24 @@ def read_designs(spec: ProblemSpec, source: Source) -> tuple[pd.DataFrame, Array
 def read_results(spec: ProblemSpec, table: pd.DataFrame) -> list[Reading]:
     """What each row says. Columns that the problem does not know are kept as extra outputs."""
     outputs = list(spec.outputs)
-    estimates = {name + ESTIMATE for name in outputs}
-    others = [c for c in table if name_key(c) not in spec.name_keys and c not in estimates]
+    others = [c for c in table if name_key(c) not in spec.name_keys]
     _refuse_misspelt_outputs(table, outputs, others)
+    if predicted := [name for name in outputs if {f"{name}_low", f"{name}_high"} <= {*others}]:
+        raise EmodmError(
+            f"{source_of(table)}: holds predictions of {', '.join(predicted)}, not results; "
+            "to have these designs evaluated, keep only the variables' columns and `emodm add` them"
+        )
     cells = table.loc[:, ~table.columns.duplicated()].reindex(columns=outputs, fill_value="")
     values = numbers(cells, outputs).to_numpy()
-    voided = (np.isnan(values) & (cell_grid(cells) != "")).astype(float)
+    said = cell_grid(cells) != ""
+    if FAILURE in others:  # as in a study's own export
+        said |= (cell_grid(table[[FAILURE]]) != "").any(axis=1, keepdims=True)
+    voided = np.isnan(values) & said
     marked = marked_failed(table, [*outputs, *spec.codec.columns])
-    extras = {
-        name: _extra(table, name)
-        for name in others
-        if table.columns.get_indexer_for([name]).size == 1
-    }
+    own = {FAILURE, OUTSIDE, *(name + ESTIMATE for name in outputs)}
+    repeated = set(table.columns[table.columns.duplicated()])
+    extras = {name: _extra(table, name) for name in others if name not in own | repeated}
     seconds = extras.pop(SECONDS, [None] * len(table))
-    extras.pop(FAILURE, None)
     return [
         Reading(
             values[row],
@@ -144,8 +149,6 @@ def _extra(table: pd.DataFrame, name: str) -> list[Any]:
 
 
 def _refuse_misspelt_outputs(table: pd.DataFrame, outputs: list[str], others: list[str]) -> None:
-    from difflib import get_close_matches
-
     for name in outputs:
         if name not in table and (near := get_close_matches(name, others, 1, cutoff=0.8)):
             problem = unknown("column", near[0], [name])

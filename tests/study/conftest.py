@@ -1,5 +1,6 @@
 """A small problem in the working folder, with a simulator that misbehaves on request."""
 
+import json
 import signal
 import sys
 import time
@@ -29,6 +30,11 @@ budget: {evaluations: 12, batch: 6}
 seed: 1
 """
 
+PLAIN = {
+    "variables": {"x": {"range": [0, 1]}, "y": {"range": [0, 1]}},
+    "objectives": {"f": {"goal": "minimize"}, "g": {"goal": "minimize"}},
+}
+
 SIMULATOR = """\
 import json, os, sys, time
 source, target, number, home = sys.argv[1:]
@@ -57,6 +63,10 @@ class Workshop:
         text = Path("p.yaml").read_text()
         assert old in text
         Path("p.yaml").write_text(text.replace(old, new))
+
+    def write(self, name, content):
+        """JSON, which is YAML too."""
+        Path(name).write_text(json.dumps(content))
 
     def calls(self):
         return sorted(map(int, Path("calls").read_text().split())) if Path("calls").exists() else []
@@ -97,3 +107,13 @@ def results(study):
         stiffness=[10.0, 80, 95, 100, 50, 500],
         stress=[100.0, 100, 100, 100, 100, 300],
     )
+
+
+@pytest.fixture
+def plain(shop):
+    """Makes a study of two variables and two objectives from a dict, with any sections changed."""
+
+    def make(name="s", **sections):
+        return Study(name, PLAIN | sections)
+
+    return make

@@ -1,10 +1,12 @@
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from openpyxl.comments import Comment
 
 from emodm import EmodmError, Study
 from emodm.cli import app
@@ -138,3 +140,123 @@ def test_the_first_sheet_of_a_study_with_other_conditions_is_refused(shop):
     (this_week := Study("b", "p.yaml")).ask()
     with pytest.raises(EmodmError, match="another study"):
         this_week.tell(last_week)
+
+
+@pytest.mark.parametrize("n", [1, 2, 4, 6, 9])
+@pytest.mark.parametrize("other", [{"conditions": {"load": 2}}, {"seed": 1}])
+@pytest.mark.parametrize("variable", [{"range": [0, 1]}, {"range": [0, 99], "type": "integer"}])
+def test_another_studys_sheet_of_any_length_is_refused(plain, n, other, variable):
+    variables = dict.fromkeys("xyz", variable)
+    sheet = plain("a", variables=variables, **other).ask(n).assign(f=1, g=2).round(5)
+    (study := plain("b", variables=variables)).ask(n)
+    with pytest.raises(EmodmError, match="another study"):
+        study.tell(sheet)
+
+
+def test_a_lone_row_that_a_person_retyped_is_an_edit(plain):
+    study = plain()
+    assert list(study.tell(study.ask(1).assign(x=0.125, y=0.875, f=1, g=2)).edited) == [1]
+
+
+@pytest.mark.parametrize("lost", [[], [0], [0, 2], [0, 1, 2, 3]])
+@pytest.mark.parametrize("batches", [1, 2])
+def test_a_frame_numbered_from_zero_is_refused_whichever_rows_it_lost(plain, lost, batches):
+    study = plain()
+    for _ in range(batches - 1):
+        study.tell(study.ask(3).assign(f=1, g=1))
+    frame = pd.DataFrame({"f": study.ask(5).x.to_numpy(), "g": 1.0})
+    with pytest.raises(EmodmError, match="need their ids"):
+        study.tell(frame.iloc[1:][~frame.index[1:].isin(lost)] if lost else frame)
+
+
+def test_an_unnamed_index_is_taken_where_it_can_only_hold_ids(study, results):
+    unnamed = results.rename_axis(None)
+    study.tell(unnamed.loc[[1, 2]])
+    study.tell(pd.DataFrame(results.loc[[3], OUTPUTS].to_dict("records"), index=[3]))
+    study.tell(unnamed.loc[4:, OUTPUTS])
+    pd.testing.assert_frame_equal(study.front(), results.loc[:4])
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
+@given(st.lists(st.lists(st.booleans(), min_size=6, max_size=6), max_size=3), st.booleans())
+def test_outputs_may_arrive_apart_in_any_order_and_gaps_erase_nothing(
+    tmp_path_factory, gaps, files
+):
+    folder = tmp_path_factory.mktemp("apart")
+    goals = {name: {"goal": "minimize"} for name in "fg"}
+    study = Study(folder / "s", {"variables": {"x": {"range": [0, 1]}}, "objectives": goals})
+    whole = study.ask(3).assign(f=[1.0, 2, 3], g=[6.0, 5, 4])[["f", "g"]]
+    masks = [np.reshape(gap, (3, 2)) for gap in gaps]
+    for mask in [*masks, *(~mask for mask in masks[:1]), *masks] or [np.zeros((3, 2), bool)]:
+        write_table(whole.mask(mask), folder / "r.csv")
+        study.tell(folder / "r.csv" if files else whole.mask(mask))
+    pd.testing.assert_frame_equal(study.front()[["f", "g"]], whole)
+
+
+def test_a_design_with_some_outputs_stays_outstanding_and_keeps_them(shop, study, results):
+    assert study.tell(results[["mass"]]).awaiting[1] == "stiffness, stress"
+    assert shop("ask", "s", "--pending").splitlines()[1].endswith(",1.5,,")
+    Path("r.csv").write_text("id,stiffness,stress\n1,10,\n2,failed,\n1,,100\n")
+    assert study.tell("r.csv").outstanding == [3, 4, 5, 6]
+    assert (study.front().mass.tolist(), study.status().failed) == ([1.5], 1)
+
+
+def test_only_the_word_failed_withdraws_a_result(study, results):
+    study.tell(results)
+    assert study.tell(results.loc[[1]].assign(mass=np.nan)).kept == [1]
+    assert study.tell(results.loc[[2]].assign(mass="failed")).corrected == {2: "had succeeded"}
+    assert study.front().index.tolist() == [1, 3, 4]
+
+
+def test_a_status_column_leaves_rows_outstanding_or_fails_them(study, results):
+    receipt = study.tell(results.assign(Status=["running", "FAILED", *["done"] * 4]))
+    assert (receipt.outstanding, list(receipt.failed)) == ([1], [2])
+
+
+def test_other_columns_are_kept_for_export(study, results):
+    write_table(results.assign(cost=7.5, sample=list("abcdef"), lot="007"), "r.csv")
+    study.tell("r.csv")
+    assert study.evaluations().loc[2, ["cost", "sample", "lot"]].tolist() == [7.5, "b", "007"]
+    write_table(study.evaluations(), "again.xlsx")
+    assert len(study.tell("again.xlsx").repeated) == 6
+
+
+@pytest.mark.parametrize(
+    ("declared", "header", "same"),
+    [("mW", "MW", False), ("m²", "m²", True), ("m²", "m2", True), ("\u00b5m", "\u03bcm", True)],
+)
+def test_a_units_case_counts_and_its_unicode_form_does_not(shop, plain, declared, header, same):
+    plain(objectives={"f": {"goal": "minimize", "unit": declared}}).ask(1)
+    Path("r.csv").write_text(f"id,f ({header})\n1,5\n", encoding="utf-8")
+    assert ("Accepted 1" if same else header) in shop("tell", "s", "r.csv", fails=not same)
+
+
+@pytest.mark.parametrize(
+    ("work", "named"),
+    [
+        (lambda book: book.active.cell(1, 12, "raw"), "columns of your own ('raw')"),
+        (lambda book: book.active.cell(3, 14, "check this"), "notes"),
+        (lambda book: book.active.cell(2, 2, 0.123), "edits to id 1"),
+        (lambda book: book.active.cell(2, 8, "=2*3"), "formulas"),
+        (lambda book: book.active.cell(2, 8, 6), "results for id 1"),
+        (lambda book: book.create_sheet("Notes").cell(1, 1, "a"), "other sheets"),
+        (lambda book: setattr(book.active["A2"], "comment", Comment("a", "b")), "comments"),
+        (lambda book: (book.active.insert_rows(1), book.active.cell(1, 1, "Week 1")), "notes"),
+    ],
+)
+def test_ask_replaces_only_what_it_could_write_again(shop, study, work, named):
+    shop("ask", "s", "-n", "2", "-o", "b.xlsx")
+    work(book := openpyxl.load_workbook("b.xlsx"))
+    book.save("b.xlsx")
+    before = Path("b.xlsx").read_bytes()
+    assert named in shop("ask", "s", "-o", "b.xlsx", fails=True)
+    assert (Path("b.xlsx").read_bytes(), len(study.pending())) == (before, 2)
+
+
+def test_ask_keeps_a_csv_file_with_a_note_and_replaces_one_that_was_only_saved_again(shop, results):
+    Path("b.csv").write_text(
+        results.drop(columns=OUTPUTS).assign(mass="").to_csv(sep=";", decimal=",")
+    )
+    shop("ask", "s", "--pending", "-o", "b.csv")
+    Path("b.csv").write_text(Path("b.csv").read_text() + "# rig 2 was cold\n")
+    assert "notes" in shop("ask", "s", "--pending", "-o", "b.csv", fails=True)
