@@ -13,6 +13,7 @@ from emodm.cli.deciding import front, pick, report, status
 from emodm.cli.learning import import_, train
 from emodm.cli.options import TAKE_EXTRA_ARGUMENTS
 from emodm.cli.pipeline import PASS_OTHER_FLAGS, init, pipeline
+from emodm.cli.predicting import accuracy, predict, sensitivity
 from emodm.cli.rank import rank
 from emodm.cli.sheets import ask, tell
 from emodm.cli.solving import check, solve
@@ -30,7 +31,7 @@ app.command(context_settings=TAKE_EXTRA_ARGUMENTS)(solve)
 app.command(context_settings=TAKE_EXTRA_ARGUMENTS)(ask)
 app.command()(tell)
 app.command(context_settings=TAKE_EXTRA_ARGUMENTS)(add)
-for command in (amend, status, front, pick, report):
+for command in (amend, status, front, pick, report, predict, accuracy, sensitivity):
     app.command()(command)
 app.command("import")(import_)
 app.command()(train)

@@ -2,6 +2,7 @@
 
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated
 
@@ -10,11 +11,13 @@ from typer import Option
 from emodm.cli.options import Folder, assignments
 from emodm.errors import EmodmError
 from emodm.files import atomic
-from emodm.study.wording import counted
-
-SHOWN_CELLS = 8
+from emodm.study.wording import brief, counted
 
 Weights = Annotated[str | None, Option(help="Weigh the objectives, as mass=2,stiffness=1.")]
+Number = Annotated[int | None, Option("--id", help="Take this design.")]
+Tolerance = Annotated[
+    list[str] | None, Option(help="Predict how it fares within, say, width=0.1 or cap=5%.")
+]
 
 
 def status(study: Folder) -> None:
@@ -33,8 +36,10 @@ def front(
     from emodm.study.study import Study
     from emodm.tables import write_table
 
-    opened = Study(study)
-    write_table(table := opened.evaluations() if every else opened.front(), output)
+    found = Study(study).findings()
+    write_table(table := found.full_table() if every else found.front_table(), output)
+    found.warn()
+    _remark(found.pressed)
     if output:
         print(f"Wrote {counted(len(table), 'design')} to {output}.")
     if table.empty:
@@ -49,6 +54,8 @@ def pick(
     where: Annotated[list[str] | None, Option(help="A condition, as 'stiffness >= 40'.")] = None,
     topsis: Weights = None,
     vikor: Weights = None,
+    number: Number = None,
+    tolerance: Tolerance = None,
     output: Annotated[
         Path | None, Option("--output", "-o", help="Write it as the simulator's JSON input.")
     ] = None,
@@ -65,12 +72,21 @@ def pick(
         where=where or (),
         topsis=_weights("--topsis", topsis),
         vikor=_weights("--vikor", vikor),
+        id=number,
+        tolerances=assignments("--tolerance", tolerance or []),
     )
     spec = opened.journal().spec
     print(f"Design {chosen.id}: {chosen.reason}.")
     for name, value in (chosen.outputs | chosen.design).items():
-        print(f"  {name} = {_brief(value)} {spec.units.get(name, '')}".rstrip())
-    if chosen.misses:
+        line = f"  {name} = {brief(value)} {spec.units.get(name, '')}".rstrip()
+        estimate = chosen.estimates.get(name)
+        print(line if estimate is None else f"{line} observed, {brief(estimate)} estimated")
+    if chosen.robustness:
+        print(chosen.robustness)
+    _remark(chosen.pressed)
+    if chosen.misses and number is not None:
+        print(f"It does not qualify: {'; '.join(chosen.misses)}.")
+    elif chosen.misses:
         raise EmodmError(f"no design qualifies; in the nearest, {'; '.join(chosen.misses)}")
     if output:
         with atomic(output) as draft:
@@ -83,13 +99,20 @@ def report(
     output: Annotated[
         Path | None, Option("--output", "-o", help="Default: report.html in the study.")
     ] = None,
+    number: Number = None,
+    tolerance: Tolerance = None,
 ) -> None:
     """Write one HTML file that works offline."""
-    from emodm.report.study import write_study_report
-    from emodm.study.journal import Journal
+    from emodm.study.study import Study
 
-    write_study_report(Journal(study), path := output or study / "report.html")
-    print(f"Wrote {path}.")
+    tolerances = assignments("--tolerance", tolerance or [])
+    Study(study).report(output, id=number, tolerances=tolerances)
+    print(f"Wrote {output or study / 'report.html'}.")
+
+
+def _remark(sentences: Sequence[str]) -> None:
+    for sentence in sentences:
+        print(f"{sentence}.", file=sys.stderr)
 
 
 def _weights(option: str, text: str | None) -> dict[str, float] | list[float] | None:
@@ -101,10 +124,3 @@ def _weights(option: str, text: str | None) -> dict[str, float] | list[float] | 
         return {name: float(w) for name, w in assignments(option, text.split(",")).items()}
     except ValueError:
         raise EmodmError(f"{option}: write weights as mass=2,stiffness=1, not {text!r}") from None
-
-
-def _brief(value: object) -> str:
-    if not isinstance(value, list):
-        return f"{value:.6g}" if isinstance(value, float) else str(value)
-    rest = f", ... ({len(value)} values)" if len(value) > SHOWN_CELLS else ""
-    return f"[{', '.join(map(_brief, value[:SHOWN_CELLS]))}{rest}]"

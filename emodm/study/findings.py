@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -19,6 +20,8 @@ from emodm.text import name_key
 
 if TYPE_CHECKING:
     import pandas as pd
+
+logger = logging.getLogger(__name__)
 
 SECONDS, OUTSIDE, FAILURE, ESTIMATE = "seconds", "outside", "failure", "_estimate"
 """The columns that exports add. The last follows an objective's name."""
@@ -133,9 +136,19 @@ class Findings:
         return doubts
 
     @cached_property
+    def pressed(self) -> list[str]:
+        """A sentence for each bound that the front presses on."""
+        return pressed_bounds(self.spec, self.journal.designs(self.ids[self.front]))
+
+    @property
     def notes(self) -> list[str]:
         """The sentences to show with the front."""
-        return self.doubts + pressed_bounds(self.spec, self.journal.designs(self.ids[self.front]))
+        return self.doubts + self.pressed
+
+    def warn(self) -> None:
+        """Log the doubts, for whoever is shown the front or what is derived from it."""
+        for doubt in self.doubts:
+            logger.warning("%s.", doubt)
 
     def simulator_input(self, row: int) -> dict[str, Any]:
         return self.journal.simulator_input(self.journal.designs(self.ids[[row]])[0])

@@ -1,41 +1,49 @@
 """Choosing one design from a study."""
 
-import operator
-import re
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from emodm.arrays import Array, Indices, unit_box
-from emodm.errors import EmodmError, unknown
-from emodm.numerals import typed_number
+from emodm.errors import EmodmError, require_whole
 from emodm.runs.fronts import front_rows
-from emodm.study.journal import Journal
+from emodm.study.findings import Findings
 from emodm.study.problem_file import ProblemSpec
-from emodm.text import name_key
+from emodm.study.requirements import conditions, constraints, known_name, misses, named_column
+from emodm.study.tolerances import Builds, Robustness, Tolerances
 
 Weights = Mapping[str, float] | Sequence[float]
 
 LEAST_BULGE = 0.02
 """A front that stands out less than this from a flat one has no knee."""
 
-_COMPARISONS = {
-    "<=": operator.le,
-    ">=": operator.ge,
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "=": operator.eq,
-}
-_CONDITION = re.compile(rf"\s*([^<>=!]+?)\s*({'|'.join(_COMPARISONS)})\s*([^<>=]+?)\s*")
+KNEE, MIDDLE, ONLY = "the knee", "no knee stands out, so the middle", "the only design"
+
+
+@dataclass(frozen=True)
+class Rule:
+    """How to choose among the designs that meet `where`. With no other field, the knee."""
+
+    minimize: str | None = None
+    maximize: str | None = None
+    where: str | Sequence[str] = ()
+    topsis: Weights | None = None
+    vikor: Weights | None = None
+    id: int | None = None
+
+    def __post_init__(self) -> None:
+        rules = self.minimize, self.maximize, self.topsis, self.vikor, self.id
+        if sum(rule is not None for rule in rules) > 1:
+            raise EmodmError("give only one of minimize, maximize, topsis, vikor and id")
 
 
 @dataclass(frozen=True)
 class Pick:
-    """An evaluated design. It is only the nearest miss if there are `misses`."""
+    """An evaluated design. It breaks a condition or a constraint if there are `misses`."""
 
     id: int
     reason: str
@@ -43,68 +51,42 @@ class Pick:
     """The variables and conditions, as the simulator reads them."""
     outputs: dict[str, float]
     misses: tuple[str, ...] = ()
+    estimates: dict[str, float] = field(default_factory=dict)
+    """Each noisy objective without its noise. `outputs` are as observed."""
+    pressed: tuple[str, ...] = ()
+    """A sentence for each bound that the front presses on."""
+    robustness: Robustness | None = None
+    """Predictions under the tolerances, if any were given."""
 
 
-@dataclass(frozen=True)
-class _Requirement:
-    name: str
-    sign: str
-    limit: float
-    values: Array
-    labels: tuple[str, ...] = ()
-
-    def shortfall(self) -> Array:
-        """0 where it is met; elsewhere above 0, as a share of the limit."""
-        scale = abs(self.limit) or float(np.ptp(self.values)) or 1.0
-        gap = np.ones_like(self.values) if self.labels else np.abs(self.values - self.limit) / scale
-        return np.where(_COMPARISONS[self.sign](self.values, self.limit), 0.0, gap + 1e-12)
-
-    def miss(self, row: int) -> str:
-        pair = self.values[row], self.limit
-        value, limit = (self.labels[int(v)] if self.labels else f"{v:g}" for v in pair)
-        return f"{self.name} is {value}, and should be {self.sign} {limit}"
-
-
-def pick(
-    journal: Journal,
-    *,
-    minimize: str | None = None,
-    maximize: str | None = None,
-    where: str | Sequence[str] = (),
-    topsis: Weights | None = None,
-    vikor: Weights | None = None,
-) -> Pick:
-    """See `Study.pick`."""
-    if sum(rule is not None for rule in (minimize, maximize, topsis, vikor)) > 1:
-        raise EmodmError("give only one of minimize, maximize, topsis and vikor")
-    spec, Y = journal.spec, journal.outputs()
-    ids = np.flatnonzero(np.isfinite(Y).all(axis=1)) + 1
-    if not len(ids):
-        raise EmodmError(f"{journal.path}: no evaluation has succeeded yet")
-    Y = Y[ids - 1]
-    requirements = _requirements([where] if isinstance(where, str) else where, journal, ids, Y)
-    shortfall = sum((r.shortfall() for r in requirements), np.zeros(len(ids)))
-    allowed, F = np.flatnonzero(shortfall == 0), spec.minimised(Y)[0]
-    goal = _column(minimize or maximize or "", journal, ids, Y) if minimize or maximize else None
-    if not len(allowed):
-        row, reason = int(shortfall.argmin()), "the nearest miss: no design meets every condition"
-    elif goal:
-        name, values, labels = goal
-        if labels:
-            raise EmodmError(f"{name} is a choice; select it, as in '{name} = {labels[0]}'")
-        order = np.lexsort([*F[allowed].T[::-1], values[allowed] * (1 if minimize else -1)])
-        row = allowed[order[0]]
-        reason = f"the {'least' if minimize else 'greatest'} {name} of {len(allowed)} that qualify"
+def pick(found: Findings, rule: Rule, tolerances: Tolerances | None = None) -> Pick:
+    spec, rows = found.spec, np.flatnonzero(found.succeeded & found.allowed)
+    requirements = [*conditions(found, rule.where), *constraints(found)]
+    shortfall = sum((r.shortfall() for r in requirements), np.zeros(len(found.ids)))[rows]
+    if rule.id is not None:
+        row, reason = row_of(found, rule.id), "chosen by its id"
+    elif not len(rows):
+        lacking = "design that the problem allows" if found.succeeded.any() else "evaluation"
+        raise EmodmError(f"{found.journal.path}: no {lacking} has succeeded yet")
+    elif shortfall.all():
+        row, reason = rows[shortfall.argmin()], "the nearest miss: no design meets every condition"
+    elif rule.minimize or rule.maximize:
+        row, reason = _extreme(found, rows[shortfall == 0], rule)
     else:
-        front = allowed[front_rows(F[allowed])]
-        best, rule = _compromise(F[front], spec, topsis, vikor)
-        row, reason = front[best], f"{rule} of a front of {len(front)}"
+        allowed = rows[shortfall == 0]
+        front = allowed[front_rows(found.F_judged[allowed])]
+        best, how = _compromise(found.F_judged[front], spec, rule)
+        row, reason = front[best], f"{how} of a front of {len(front)}"
+    outside = found.journal.outside.get(int(found.ids[row]))
     return Pick(
-        int(ids[row]),
+        int(found.ids[row]),
         reason,
-        spec.simulator_input(journal.designs(ids[[row]])[0]),
-        dict(zip(spec.outputs, Y[row].tolist(), strict=True)),
-        tuple(r.miss(row) for r in requirements if r.shortfall()[row]),
+        found.simulator_input(row),
+        dict(zip(spec.outputs, found.Y[row].tolist(), strict=True)),
+        (*misses(requirements, row), *filter(None, [outside])),
+        {name: float(values[row]) for name, values in estimates(found).items()},
+        tuple(found.pressed),
+        _robustness(found, row, tolerances) if tolerances else None,
     )
 
 
@@ -116,75 +98,63 @@ def knee(F: Array) -> tuple[int, str]:
     Z = unit_box(F)
     total = Z.sum(axis=1)
     if total.min() < total[Z.argmin(axis=0)].min() - LEAST_BULGE:
-        return int(total.argmin()), "the knee"
-    return int(np.lexsort([total, Z.max(axis=1)])[0]), "no knee stands out, so the middle"
+        return int(total.argmin()), KNEE
+    return int(np.lexsort([total, Z.max(axis=1)])[0]), MIDDLE
 
 
-def _compromise(
-    F: Array, spec: ProblemSpec, topsis: Weights | None, vikor: Weights | None
-) -> tuple[int, str]:
-    weights = vikor if topsis is None else topsis
-    if weights is None and len(F) == 1:
-        return 0, "the only design"
+def row_of(found: Findings, number: int) -> int:
+    """The row of a design that has succeeded."""
+    require_whole("id", number, 1, max(len(found.journal), 1))
+    if failure := found.failures.get(number):
+        raise EmodmError(f"design {number} failed: {failure}")
+    if number not in found.ids:
+        raise EmodmError(f"design {number} has no result yet")
+    return int(found.ids.searchsorted(number))
+
+
+def estimates(found: Findings) -> dict[str, Array]:
+    """Each objective in which noise is evident, without that noise."""
+    columns = () if found.estimates is None else found.estimates.T
+    return {
+        name: column
+        for name, column, observed in zip(found.spec.objectives, columns, found.Y.T, strict=False)
+        if (column != observed)[found.succeeded].any()
+    }
+
+
+def _robustness(found: Findings, row: int, tolerances: Tolerances) -> Robustness:
+    from emodm.study.prediction import Predictor
+
+    builds = Builds.around(found, row, tolerances)  # A mistake is reported before the slow fit.
+    return builds.predicted(Predictor(found))
+
+
+def _extreme(found: Findings, allowed: Indices, rule: Rule) -> tuple[int, str]:
+    """Of designs that tie, the best in the objectives."""
+    column = named_column(found, rule.minimize or rule.maximize or "")
+    name, end = column.name, "least" if rule.minimize else "greatest"
+    if column.labels:
+        raise EmodmError(f"{name} is a choice; select it, as in '{name} = {column.labels[0]}'")
+    values = estimates(found).get(name, column.values)[allowed]
+    if np.isnan(values).all():
+        raise EmodmError(f"no design that qualifies has a value of {name}")
+    order = np.lexsort([*found.F_judged[allowed].T[::-1], values if rule.minimize else -values])
+    estimated = "estimated " * (name in estimates(found))
+    return int(allowed[order[0]]), f"the {end} {estimated}{name} of {len(allowed)} that qualify"
+
+
+def _compromise(F: Array, spec: ProblemSpec, rule: Rule) -> tuple[int, str]:
+    weights = rule.vikor if rule.topsis is None else rule.topsis
     if weights is None:
-        return knee(F)
+        return knee(F) if len(F) > 1 else (0, ONLY)
     from emodm import ranking
 
     names = list(spec.objectives)
     if isinstance(weights, Mapping):
-        given = {_known("objective", name, names): weight for name, weight in weights.items()}
+        given = {known_name("objective", name, names): weight for name, weight in weights.items()}
         if missing := [name for name in names if name not in given]:
             raise EmodmError(f"no weight for {', '.join(missing)}; give 0 to leave one out")
         weights = [given[name] for name in names]
-    method, signs = ranking.vikor if topsis is None else ranking.topsis, spec.codec.signs
+    method, signs = ranking.vikor if rule.topsis is None else ranking.topsis, spec.codec.signs
     best = method(F * signs, weights=weights, maximize=(signs < 0).tolist()).order[0]
-    return int(best), f"the best by {'VIKOR' if topsis is None else 'TOPSIS'}"
-
-
-def _requirements(
-    where: Sequence[str], journal: Journal, ids: Indices, Y: Array
-) -> list[_Requirement]:
-    """The user's conditions, and then the problem's constraints."""
-    clauses = [part for text in where for part in re.split(r"\s+and\s+", text)]
-    requirements = [_requirement(clause, journal, ids, Y) for clause in clauses]
-    for name, constraint in journal.spec.constraints.items():
-        values = Y[:, list(journal.spec.outputs).index(name)]
-        for sign, limit in [(">=", constraint.min), ("<=", constraint.max)]:
-            if limit is not None:
-                requirements.append(_Requirement(name, sign, limit, values))
-    return requirements
-
-
-def _requirement(clause: str, journal: Journal, ids: Indices, Y: Array) -> _Requirement:
-    if not (parts := _CONDITION.fullmatch(clause)):
-        raise EmodmError(f"cannot read the condition {clause!r}; write it as 'stiffness >= 40'")
-    (name, values, labels), sign = _column(parts[1], journal, ids, Y), parts[2]
-    if labels:
-        if sign not in ("=", "==", "!="):
-            raise EmodmError(f"{clause!r}: {name} is a choice; compare it with == or !=")
-        limit = labels.index(_known("choice", parts[3].strip("'\""), labels))
-        return _Requirement(name, sign, limit, values, labels)
-    if (number := typed_number(parts[3])) is None:
-        raise EmodmError(f"{clause!r}: write the limit as a plain number, such as 1200.5")
-    return _Requirement(name, sign, number, values)
-
-
-def _column(
-    typed: str, journal: Journal, ids: Indices, Y: Array
-) -> tuple[str, Array, tuple[str, ...]]:
-    """The name, values and choices of an output or a variable."""
-    outputs, codec = list(journal.spec.outputs), journal.spec.codec
-    vectors = {v.name: v.columns for v in codec.variables if v.size}
-    name = _known("name", typed, [*outputs, *codec.slices, *codec.columns])
-    if cells := vectors.get(name):
-        raise EmodmError(f"{name} is a vector; name one of {cells[0]} to {cells[-1]}")
-    if name in outputs:
-        return name, Y[:, outputs.index(name)], ()
-    column = codec.columns.index(name)
-    return name, journal.designs(ids)[:, column].copy(), codec.variable_at(column).choices
-
-
-def _known(kind: str, typed: str, names: Sequence[str]) -> str:
-    if (name := {name_key(name): name for name in names}.get(name_key(typed))) is None:
-        raise EmodmError(unknown(kind, typed, names))
-    return name
+    return int(best), f"the best by {'VIKOR' if rule.topsis is None else 'TOPSIS'}"

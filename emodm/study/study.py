@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from emodm.study.receipt import Receipt
     from emodm.study.result_tables import Source
     from emodm.study.status import Status
+    from emodm.study.tolerances import Tolerances
 
 logger = logging.getLogger(__name__)
 
@@ -169,8 +170,7 @@ class Study:
     def front(self) -> pd.DataFrame:
         """The feasible non-dominated designs with their outputs, best first in the first one."""
         found = self.findings()
-        for doubt in found.doubts:
-            logger.warning("%s.", doubt)
+        found.warn()
         return found.front_table()
 
     def evaluations(self) -> pd.DataFrame:
@@ -190,18 +190,54 @@ class Study:
         where: str | Sequence[str] = (),
         topsis: Weights | None = None,
         vikor: Weights | None = None,
+        id: int | None = None,
+        tolerances: Tolerances | None = None,
     ) -> Pick:
-        """The knee, or the best by one goal or by weights, of the designs that meet `where`."""
-        from emodm.study.picking import pick
+        """The knee, or the best by one goal or by weights, of the designs that meet `where`.
 
-        return pick(
-            self.journal(),
-            minimize=minimize,
-            maximize=maximize,
-            where=where,
-            topsis=topsis,
-            vikor=vikor,
-        )
+        With `tolerances`, such as {"width": 0.1, "cap": "5%"}, it has a predicted `robustness`.
+        """
+        from emodm.study.picking import Rule, pick
+
+        found = self.findings()
+        chosen = pick(found, Rule(minimize, maximize, where, topsis, vikor, id), tolerances)
+        found.warn()
+        return chosen
+
+    def predict(self, designs: Source) -> pd.DataFrame:
+        """For each output, a prediction NAME and a 90% interval from NAME_low to NAME_high."""
+        from emodm.study.prediction import predict
+
+        return predict(self.findings(), designs)
+
+    def accuracy(self) -> pd.DataFrame:
+        """How well each output is predicted for results that the model has not seen."""
+        from emodm.study.prediction import Predictor
+
+        return Predictor(self.findings()).accuracy()
+
+    def sensitivity(self, *, parts: int = 1, first_order: bool = False) -> pd.DataFrame:
+        """Variables by outputs: total Sobol indices, or NaN where the model predicts poorly.
+
+        A vector is one row, or is split into `parts`.
+        """
+        from emodm.study.sensitivity import shares
+
+        return shares(self.findings(), parts, first_order)
+
+    def report(
+        self,
+        path: str | Path | None = None,
+        *,
+        id: int | None = None,
+        tolerances: Tolerances | None = None,
+    ) -> Path:
+        """Write one offline page, by default report.html in the study. Its star marks `id`."""
+        from emodm.report.study import write_study_report
+
+        target = Path(path or self.path / "report.html").expanduser()
+        write_study_report(self.findings(), target, id, tolerances)
+        return target
 
     def __fspath__(self) -> str:
         """A study serves as the path of its folder, and so as another's history."""

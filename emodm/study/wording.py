@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import groupby
 
+SHOWN_CELLS = 8
+
 
 def counted(count: int, noun: str) -> str:
     return f"{count} {noun}{'' if count == 1 else 's'}"
@@ -41,3 +43,13 @@ def by_reason(reasons: Mapping[int, str]) -> list[str]:
 def itemised(heading: str, items: Sequence[str]) -> list[str]:
     """The lines of a heading with its first ten items. With no item there is no heading."""
     return [heading, *(f"  {item}" for item in listed(items, 10))] if items else []
+
+
+def brief(value: object) -> str:
+    """A value as the simulator reads it, with only the start of a long vector."""
+    if not isinstance(value, list | tuple):
+        return f"{value:.6g}" if isinstance(value, float) else str(value)
+    if value and isinstance(value[0], list):
+        return f"a grid of {len(value)} x {len(value[0])}"
+    rest = f", ... ({len(value)} values)" if len(value) > SHOWN_CELLS else ""
+    return f"[{', '.join(map(brief, value[:SHOWN_CELLS]))}{rest}]"
