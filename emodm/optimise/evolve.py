@@ -4,21 +4,28 @@ from __future__ import annotations
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
 
+from emodm.arrays import Array
 from emodm.errors import EmodmError, require_count, require_seed, require_whole, unknown
 from emodm.evolution.adapter import AlgorithmSampler
 from emodm.evolution.catalogue import built_in, users_own
 from emodm.evolution.names import DEFAULT_TEACHER
+from emodm.optimise.evaluation import Evaluator
+from emodm.optimise.ledger import Ledger, hand_over
 from emodm.optimise.loop import drive
 from emodm.optimise.recorder import Recorder
 from emodm.problems.attributes import conditions_of, name_of
 from emodm.runs.run import Run
+from emodm.samplers.budget import default_batch, warn_of_blind_batch
+from emodm.simulation.outage import SUSPICIOUS_FAILURES
 from emodm.space.codec import Codec
+from emodm.space.pymoo_variables import declared_variables
 
 if TYPE_CHECKING:
     from pymoo.core.algorithm import Algorithm
@@ -30,6 +37,9 @@ MEMORY_BYTES = 200_000_000
 LEAST_POPULATION, MOST_POPULATION = 2, 5000
 """Mating takes two, and most survivals compare every pair of members."""
 
+LEAST_DEFAULT_POPULATION = 4
+"""Differential evolution draws three other members for each."""
+
 
 def evolve(
     problem: Problem,
@@ -37,7 +47,7 @@ def evolve(
     *,
     evaluations: int,
     seed: int = 0,
-    population: int = 100,
+    population: int | None = None,
     stride: int = 1,
     keep: Literal["populations", "summary"] = "populations",
     store: str | Path | None = None,
@@ -49,20 +59,30 @@ def evolve(
     The run holds the first population, every `stride`-th and the last; with keep="summary", only
     the points that are scored. With `store` it is streamed to that path, and memory stays flat.
     `history` (runs, run stores and study folders) is for the algorithms that start from past runs.
+    `population` defaults to an eighth of the budget, up to 100. Whatever ends the run early has
+    the populations so far as its attribute `run`; with `store`, the last one.
     """
-    _check(problem, evaluations, seed, population, stride, keep)
+    require_count("evaluations", evaluations)
+    if population is None:
+        population = max(default_batch(evaluations), LEAST_DEFAULT_POPULATION)
+    _check(problem, seed, population, stride, keep)
     started, codec = time.perf_counter(), Codec.of(problem)
     named = isinstance(algorithm, str) and ":" not in algorithm
     if named:
         search = built_in(algorithm.lower(), problem, population, _runs(history), seed)
+    elif declared_variables(problem):
+        raise EmodmError("for a problem with `vars`, evolve takes a built-in algorithm's name")
     else:
         search = users_own(algorithm, problem, population)
     population = getattr(search, "pop_size", None) or population
+    if population > LEAST_DEFAULT_POPULATION:
+        warn_of_blind_batch(evaluations, population, "population")
     if keep == "populations" and store is None:
         stride = max(stride, ceil(8 * codec.n_var * evaluations / MEMORY_BYTES))
     sampler = AlgorithmSampler(search, problem, evaluations, seed, unit_cube=named)
+    evaluate = Evaluator(problem, codec, patience=max(population, SUSPICIOUS_FAILURES))
     batches = drive(
-        sampler, problem, evaluations, evaluations, survive_errors=True, progress=progress
+        sampler, evaluate, evaluations, evaluations, blank_failures=True, progress=progress
     )
     kept_stride = stride if keep == "populations" else 0
     recorder = Recorder(sampler, codec, evaluations, population, kept_stride)
@@ -74,25 +94,45 @@ def evolve(
             "seed": int(seed),
             "population": int(population),
             "stride": int(stride),
+            "checks": evaluate.checks,
             "seconds": time.perf_counter() - started,
         }
         return {
-            "evaluations": recorder.checkpoints[-1].evaluations,
+            "evaluations": evaluate.latest.spent,
             "checkpoints": recorder.checkpoints,
             "conditions": conditions_of(problem),
             "provenance": provenance,
         }
 
-    if store is None:
-        X, F, G, generations = zip(*recorder.populations(batches), strict=True)
+    kept: list[tuple[Array, Array, Array, int]] = []
+
+    def gathered() -> Run:
+        X, F, G, generations = zip(*kept, strict=True)
         step = np.repeat(generations, [len(rows) for rows in F])
         return Run(codec, np.vstack(X), np.vstack(F), np.vstack(G), step, record=keep, **fields())
-    from emodm.runs.store import RunWriter, load_run
 
-    with RunWriter(store, codec, keep) as writer:
-        for rows in recorder.populations(batches):
-            writer.append(*rows)
-        writer.finish(**fields())
+    try:
+        if store is None:
+            for rows in recorder.populations(batches):
+                kept.append(rows)  # one by one, so that an exception leaves those so far
+            return gathered()
+        from emodm.runs.store import RunWriter, load_run
+
+        with RunWriter(store, codec, keep) as writer:
+            for rows in recorder.populations(batches):
+                writer.append(*rows)
+            writer.finish(**fields())
+    except BaseException as error:
+        if (present := recorder.present()) is None:
+            first = Ledger(codec, evaluations)
+            first.add(evaluate.latest.X, evaluate.latest.F, evaluate.latest.G)
+            hand_over(error, first.run(but_last=evaluate.unconfirmed))
+        else:
+            kept[:] = [*(rows for rows in kept if rows[3] < present[3]), present]
+            hand_over(
+                error, replace(gathered(), evaluations=evaluate.latest.spent - evaluate.unconfirmed)
+            )
+        raise
     return load_run(store)
 
 
@@ -104,12 +144,9 @@ def _runs(history: Sequence[Run | str | Path] | None) -> list[Run]:
     return open_runs(history)
 
 
-def _check(
-    problem: object, evaluations: int, seed: int, population: int, stride: int, keep: str
-) -> None:
+def _check(problem: object, seed: int, population: int, stride: int, keep: str) -> None:
     if not hasattr(problem, "n_var"):
         raise EmodmError(f"{problem!r} is no pymoo Problem; get_problem builds one from a name")
-    require_count("evaluations", evaluations)
     require_whole("population", population, LEAST_POPULATION, MOST_POPULATION)
     require_count("stride", stride)
     require_seed(seed)

@@ -11,7 +11,8 @@ from pymoo.core.problem import ElementwiseProblem
 
 from emodm.arrays import Array
 from emodm.errors import EmodmError
-from emodm.optimise.loop import HOPELESS_ERRORS, Sampler
+from emodm.optimise.evaluation import HOPELESS_ERRORS
+from emodm.optimise.loop import Sampler
 from emodm.space.codec import Codec
 
 
@@ -29,26 +30,29 @@ class FunctionProblem(ElementwiseProblem):
     def name(self) -> str:
         return getattr(self._function, "__name__", "function")
 
-    def discover(self, sampler: Sampler, budget: int, batch: int) -> Array:
-        """Try the sampler's designs until one gives objectives, and return all that were asked.
+    def discover(
+        self, first: Array, sampler: Sampler, codec: Codec, budget: int, batch: int
+    ) -> Array:
+        """Try the `first` designs and then the sampler's until one gives objectives.
 
-        The answers are kept for when these designs are evaluated, so that no call is spent twice.
+        Returns all that were given or asked for. The answers are kept for when these designs are
+        evaluated, so that no call is spent twice.
         """
-        codec, asked = Codec.of(self), np.empty((0, self.n_var))
-        while len(asked) < budget and len(U := sampler.ask(min(batch, budget - len(asked)))):
-            asked = np.vstack([asked, U])
-            for x in codec.decode(U):
-                self._answers.append(answer := self._call(x))
-                if not isinstance(answer, Exception) and np.isfinite(answer).all():
-                    self.n_obj = len(answer)
-                    return asked
-                errors = [answer for answer in self._answers if isinstance(answer, Exception)]
-                if len(errors) >= HOPELESS_ERRORS:
-                    raise errors[0]
-        for answer in self._answers:
+        X, errors = first, []
+        while (tried := len(self._answers)) < budget and len(errors) < HOPELESS_ERRORS:
+            if tried == len(X):
+                if not len(U := sampler.ask(min(batch, budget - tried))):
+                    break
+                X = np.vstack([X, codec.decode(U)])
+            self._answers.append(answer := self._call(X[tried]))
             if isinstance(answer, Exception):
-                raise answer
-        raise EmodmError(f"{self.name()} gave no finite objectives in {len(asked)} calls")
+                errors.append(answer)
+            elif np.isfinite(answer).all():
+                self.n_obj = len(answer)
+                return X
+        if errors:
+            raise errors[0]
+        raise EmodmError(f"{self.name()} gave no finite objectives in {tried} calls")
 
     def _evaluate(self, x: Array, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
         answer = self._answers.popleft() if self._answers else self._call(x)
@@ -71,32 +75,15 @@ class FunctionProblem(ElementwiseProblem):
         return EmodmError(f"{self.name()} must return a number per objective, not {answer!r}")
 
 
-class Resumed:
-    """A sampler that first hands out again what `discover` asked of its forerunner."""
-
-    def __init__(self, asked: Array, sampler: Sampler) -> None:
-        self._asked, self._sampler = asked, sampler
-
-    def ask(self, n: int) -> Array:
-        U, self._asked = self._asked[:n], self._asked[n:]
-        return U if len(U) else self._sampler.ask(n)
-
-    def tell(self, U: Array, F: Array, G: Array) -> None:
-        self._sampler.tell(U, F, G)
-
-
 def _lower_and_upper(bounds: ArrayLike | None) -> tuple[Array, Array]:
-    """Read a (lower, upper) pair per variable, as scipy does, or all lowers and then all uppers."""
     try:
-        table = np.array(bounds, dtype=float, ndmin=2)
+        table = np.array(bounds, dtype=float)
     except (TypeError, ValueError):
-        table = np.empty((0, 0))
-    if table.ndim != 2 or 2 not in table.shape or not table.size:
+        table = np.empty(0)
+    # Two lower bounds and two upper ones also look like pairs, and often like empty ranges.
+    if table.shape[1:] != (2,) or (table[:, 0] == table[:, 1]).all():
         raise EmodmError(
-            "a function needs bounds: one (lower, upper) pair for each variable, "
-            "such as bounds=[(0, 1), (-5, 5)]"
+            "a function needs bounds: one (lower, upper) pair for each variable, such as "
+            "bounds=[(0, 1), (-5, 5)]; from two arrays, pass list(zip(lower, upper))"
         )
-    # Two rows of two are pairs, unless that reading would leave no variable free.
-    pairs = table.shape[1] == 2 and (len(table) != 2 or (table[:, 0] != table[:, 1]).any())
-    lower, upper = table.T if pairs else table
-    return lower, upper
+    return table[:, 0], table[:, 1]

@@ -2,30 +2,29 @@
 
 from __future__ import annotations
 
-import logging
 import time
-from collections.abc import Callable, Iterable
-from dataclasses import replace
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
-from emodm.errors import EmodmError, require_count
+from emodm.errors import EmodmError
+from emodm.optimise.evaluation import Evaluator
 from emodm.optimise.file_problem import FileProblem, load_problem
-from emodm.optimise.function_problem import FunctionProblem, Resumed
-from emodm.optimise.loop import Batch, drive, record
+from emodm.optimise.function_problem import FunctionProblem
+from emodm.optimise.given_designs import read_designs, require_valid, results_of
+from emodm.optimise.ledger import Ledger, hand_over, warn_of_front
+from emodm.optimise.loop import drive
 from emodm.problems.attributes import conditions_of, name_of
-from emodm.runs.fronts import front_rows
 from emodm.runs.run import Run
-from emodm.samplers.methods import DEFAULT_BATCH, Method, Settings
+from emodm.samplers.methods import Method, Settings
 from emodm.samplers.model import Model
 from emodm.samplers.paper.sampler import PaperSampler
 from emodm.space.codec import Codec
-
-logger = logging.getLogger(__name__)
 
 KEPT_VALUES = 2**25
 """256 MB of designs. The paper's sampler, checking at every step, can evaluate gigabytes."""
@@ -43,53 +42,98 @@ def minimize(
     device: str = "auto",
     progress: bool = True,
     bounds: ArrayLike | None = None,
+    initial: ArrayLike | Sequence[Mapping[str, Any]] | Run | None = None,
+    input_constraints: Sequence[str] = (),
 ) -> Run:
     """Find the best trade-offs within a budget of evaluations. They are the run's `X` and `F`.
 
     `problem` is a pymoo problem, the path of a problem file, or a function from one design to its
     objectives, with a (lower, upper) pair per variable in `bounds`. An evaluation that raises, or
-    gives NaN or infinity, counts as failed and does not end the run.
+    gives NaN, infinity or a value such as 1e30, counts as failed and does not end the run. Whatever
+    does end it, an outage or Ctrl-C too, has the results so far as its attribute `run`.
 
-    `evaluations`, `batch` and `seed` default to the problem file's, or else to 800, 100 and 0.
-    The "paper" method spends what its T and xi fix, and refuses a smaller budget.
+    `initial` designs are evaluated first, within the budget; a `Run` brings its results, for free.
+    No proposal breaks the linear `input_constraints`, such as "x[0] + 2 * x[1] <= 14".
+
+    `evaluations`, `batch` and `seed` default to the problem file's, or else to 800, an eighth of
+    the budget up to 100, and 0. The "paper" method spends what its T and xi fix.
     """
     started, chosen = time.perf_counter(), Method.of(method, model, settings, device)
     problem = _as_problem(problem, bounds)
     evaluations, batch, seed = _with_defaults(problem, evaluations, batch, seed)
-    require_count("batch", batch)
     budget, conditions = chosen.budget(evaluations), conditions_of(problem)
+    if isinstance(problem, FunctionProblem) and isinstance(initial, Run):
+        problem.n_obj = initial.codec.n_obj
+    codec = Codec.of(problem, input_constraints)
+    first, known = _start(initial, codec, conditions, chosen, budget)
+    batch = chosen.batch(budget, batch, informed=known is not None)
 
-    asked = np.empty((0, problem.n_var))
-    if isinstance(problem, FunctionProblem):
-        forerunner = chosen.sampler(Codec.of(problem), budget, seed, conditions)
-        asked = problem.discover(forerunner, budget, batch)
-    codec = Codec.of(problem)
-    sampler = chosen.sampler(codec, budget, seed, conditions)
-    if len(asked):
-        sampler.hold(asked)
-    # A problem file's own failures are NaN already. It raises only to say that nothing works.
-    survive = not isinstance(problem, FileProblem)
-    batches = drive(
-        Resumed(asked, sampler), problem, budget, batch, survive_errors=survive, progress=progress
-    )
+    if isinstance(problem, FunctionProblem) and known is None:
+        try:
+            forerunner = chosen.sampler(codec, budget, seed, conditions)
+            first = problem.discover(first, forerunner, codec, budget, batch)
+        except BaseException as error:
+            hand_over(error, Ledger(codec, budget).run())
+            raise
+        codec = Codec.of(problem, input_constraints)
+    total = budget + (0 if known is None else len(known[0]))
+    sampler = chosen.sampler(codec, total, seed, conditions)
+    paper = isinstance(sampler, PaperSampler)
+    ledger = Ledger(codec, total, front_only=paper and budget * codec.n_var > KEPT_VALUES)
+    if paper:
+        sampler.hold(first)
+    if known is not None:
+        ledger.add(*known)
+        sampler.tell(codec.encode(known[0]), *known[1:])
+    evaluate = Evaluator(problem, codec)
 
-    if isinstance(sampler, PaperSampler) and budget * codec.n_var > KEPT_VALUES:
-        run = _record_front(batches, codec, budget)
-    else:
-        run = record(batches, codec, budget)
-    if not len(run.front):
-        logger.warning("no design succeeded and was feasible, so the front is empty")
-    provenance = {
-        "problem": name_of(problem),
-        "method": chosen.name,
-        "seed": seed,
-        "settings": chosen.settings.model_dump(),
-        "training_evaluations": chosen.model.training_evaluations if chosen.model else 0,
-        "seconds": time.perf_counter() - started,
-    }
-    if isinstance(sampler, PaperSampler):
-        provenance["prompts"] = [list(choice) for choice in sampler.choices]
-    return replace(run, conditions=conditions, provenance=provenance)
+    def result(but_last: int = 0) -> Run:
+        provenance = {
+            "problem": name_of(problem),
+            "method": chosen.name,
+            "seed": seed,
+            "settings": chosen.settings.model_dump(),
+            "training_evaluations": chosen.model.training_evaluations if chosen.model else 0,
+            "checks": evaluate.checks,
+            "seconds": time.perf_counter() - started,
+        }
+        if isinstance(sampler, PaperSampler):
+            provenance["prompts"] = [list(choice) for choice in sampler.choices]
+        return ledger.run(but_last=but_last, conditions=conditions, provenance=provenance)
+
+    try:
+        for told in drive(sampler, evaluate, budget, batch, first=first, progress=progress):
+            ledger.add(told.X, told.F, told.G)
+        run = chosen.with_estimates(result())
+    except BaseException as error:
+        if (last := evaluate.latest).spent + total - budget > len(ledger):
+            ledger.add(last.X, last.F, last.G)
+        hand_over(error, result(evaluate.unconfirmed))
+        raise
+    warn_of_front(run, in_file=isinstance(problem, FileProblem))
+    return run
+
+
+def _start(
+    initial: object,
+    codec: Codec,
+    conditions: Mapping[str, float | str],
+    chosen: Method,
+    budget: int,
+) -> tuple[Array, tuple[Array, Array, Array] | None]:
+    """The designs to evaluate first, and the results that are known already."""
+    first = np.empty((0, codec.n_var))
+    if initial is None:
+        return first, None
+    chosen.require_guided("initial")
+    if isinstance(initial, Run):
+        return first, results_of(initial, codec, conditions) if len(initial.step) else None
+    first = require_valid(read_designs(initial, codec, "initial"), codec, "initial")
+    if len(first) > budget:
+        raise EmodmError(
+            f"initial has {len(first)} designs, and the budget is {budget}; raise `evaluations`"
+        )
+    return first, None
 
 
 def _as_problem(problem: object, bounds: ArrayLike | None) -> Problem:
@@ -113,28 +157,12 @@ def _as_problem(problem: object, bounds: ArrayLike | None) -> Problem:
 
 def _with_defaults(
     problem: Problem, evaluations: int | None, batch: int | None, seed: int | None
-) -> tuple[int | None, int, int]:
+) -> tuple[int | None, int | None, int]:
     if not isinstance(problem, FileProblem):
-        return evaluations, DEFAULT_BATCH if batch is None else batch, 0 if seed is None else seed
+        return evaluations, batch, 0 if seed is None else seed
+    budget = problem.spec.budget
     return (
-        problem.spec.budget.evaluations if evaluations is None else evaluations,
-        (problem.spec.budget.batch or DEFAULT_BATCH) if batch is None else batch,
+        budget.evaluations if evaluations is None else evaluations,
+        budget.batch if batch is None else batch,
         problem.spec.seed if seed is None else seed,
     )
-
-
-def _record_front(batches: Iterable[Batch], codec: Codec, budget: int) -> Run:
-    """Like `record`, but holding only the designs that are on the front so far."""
-    widths = codec.n_var, codec.n_obj, len(codec.constraints)
-    best: list[Array] = [np.empty((0, width)) for width in widths]
-
-    def without_designs(batch: Batch) -> Batch:
-        X, F, G = map(np.vstack, zip(best, (batch.X, batch.F, batch.G), strict=True))
-        rows = front_rows(F, G)
-        best[:] = X[rows], F[rows], G[rows]
-        return replace(batch, X=np.empty((len(batch.X), 0)))
-
-    run = record(map(without_designs, batches), codec, budget)
-    X, F, G = best
-    steps = run.step[run.front]
-    return replace(run, designs=X, objectives=F, constraints=G, step=steps, record="summary")

@@ -7,7 +7,8 @@ from math import ceil
 from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.evolution.adapter import AlgorithmSampler
-from emodm.optimise.loop import Batch, checkpoint_due
+from emodm.optimise.evaluation import Batch
+from emodm.optimise.ledger import checkpoint_due
 from emodm.runs.fronts import scored_rows
 from emodm.runs.run import Checkpoint
 from emodm.space.codec import Codec
@@ -24,13 +25,15 @@ class Recorder:
     stride: int
     """0 keeps nothing but the scored rows of the last population."""
     checkpoints: list[Checkpoint] = field(default_factory=list)
+    _told: tuple[Batch, int] | None = None
 
     def populations(self, batches: Iterator[Batch]) -> Iterator[tuple[Array, Array, Array, int]]:
         """Yield X, F, G and the generation of each population to keep."""
         batch, first, kept, due = None, 0, 0, 0
         for batch in batches:
             first = first or batch.spent
-            if checkpoint_due(batch, self.budget):
+            self._told = batch, ceil((batch.spent - first) / self.population)
+            if checkpoint_due(batch.spent - len(batch.X), batch.spent, self.budget):
                 self._checkpoint(batch)
             if self.stride and (generation := (batch.spent - first) // self.population) >= due:
                 kept, due = batch.spent, generation + self.stride
@@ -43,6 +46,12 @@ class Recorder:
             X, F, G = self._rows(batch)
             rows = slice(None) if self.stride else scored_rows(F, G)
             yield X[rows], F[rows], G[rows], ceil((batch.spent - first) / self.population)
+
+    def present(self) -> tuple[Array, Array, Array, int] | None:
+        """The population after the last batch that was told, for a run that is cut short."""
+        if self._told is None:
+            return None
+        return *self._rows(self._told[0]), self._told[1]
 
     def _checkpoint(self, batch: Batch) -> None:
         held = self.sampler.population(designs=False) or batch

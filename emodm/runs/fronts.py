@@ -15,10 +15,13 @@ def succeeded(F: Array, G: Array) -> Mask:
     return np.asarray(~(failed_values(F).any(axis=1) | failed_values(G).any(axis=1)))
 
 
-def front_rows(F: Array, G: Array | None = None) -> Indices:
-    """The feasible rows that no other feasible row dominates; the first of equal rows."""
+def front_rows(F: Array, G: Array | None = None, sound: Mask | None = None) -> Indices:
+    """The feasible rows that no other feasible row dominates; the first of equal rows.
+
+    Of some rows of a run, pass which are `sound`: which `succeeded`, judged among all its rows.
+    """
     G = F[:, :0] if G is None else G
-    rows = np.flatnonzero(succeeded(F, G) & (G <= 0).all(axis=1))
+    rows = np.flatnonzero((succeeded(F, G) if sound is None else sound) & (G <= 0).all(axis=1))
     if F.shape[1] == 1 and len(rows):
         return rows[[F[rows].argmin()]]
     return rows[moocore.is_nondominated(F[rows])] if len(rows) else rows

@@ -10,7 +10,8 @@ from typing import Any, Literal, Protocol
 import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
-from emodm.runs.fronts import front_rows, scored_rows, succeeded
+from emodm.runs.failures import SuspectedCode, suspected_codes
+from emodm.runs.fronts import front_rows, spread_rows, succeeded
 from emodm.space.codec import Codec
 
 Record = Literal["populations", "evaluations", "summary"]
@@ -48,6 +49,8 @@ class Run:
     checkpoints: Sequence[Checkpoint] = ()
     conditions: Mapping[str, float | str] = field(default_factory=dict)
     provenance: Mapping[str, Any] = field(default_factory=dict)
+    estimates: Array | None = None
+    """Where noise is evident, each row's objectives without it. They then choose the front."""
 
     @property
     def X(self) -> Array:
@@ -56,24 +59,45 @@ class Run:
 
     @property
     def F(self) -> Array:
-        """The objectives of `X`, with their signs as declared."""
+        """The observed objectives of `X`, with their signs as declared."""
         return self.objectives[self.front] * self.codec.signs
 
     @property
+    def F_estimated(self) -> Array | None:
+        """The objectives of `X` with the noise taken out, or None where no noise is evident."""
+        return None if self.estimates is None else self.estimates[self.front] * self.codec.signs
+
+    @property
+    def X_named(self) -> list[dict[str, Any]]:
+        """`X` as dictionaries by variable, with a choice as its name and an integer as an int."""
+        variables, slices = self.codec.variables, self.codec.slices
+        return [{v.name: v.value(x[slices[v.name]]) for v in variables} for x in self.X]
+
+    @cached_property
     def failed(self) -> Mask:
-        return ~succeeded(self.objectives, self.constraints)
+        return failed_rows(self.objectives, self.constraints, self.record)
 
     @cached_property
     def front(self) -> Indices:
         """The rows of `X` and `F`. An evolutionary run's come from its last population."""
         rows = np.arange(len(self.step))
         if self.record == "populations":
-            rows = rows[self.step == self.step[-1]]
-        return rows[front_rows(self.objectives[rows], self.constraints[rows])]
+            rows = rows[self.step == self.step[-1:]]
+        F = self.objectives if self.estimates is None else self.estimates
+        return rows[front_rows(F[rows], self.constraints[rows], ~self.failed[rows])]
+
+    @cached_property
+    def suspected_codes(self) -> list[tuple[str, SuspectedCode]]:
+        """Repeated far-off values, such as -9999, with their outputs' names. They count as real."""
+        if self.record != "evaluations":  # Populations repeat their survivors.
+            return []
+        names = [*(objective.name for objective in self.codec.objectives), *self.codec.constraints]
+        Y = np.hstack([self.objectives * self.codec.signs, self.constraints])
+        return [(names[code.column], code) for code in suspected_codes(Y)]
 
     def summary(self) -> Run:
         """Keep only what scoring needs: the scored points and the checkpoints."""
-        rows = self.front[scored_rows(self.objectives[self.front])]
+        rows = self.front[spread_rows(self.objectives[self.front])]
         return replace(
             self,
             designs=np.asarray(self.designs[rows]),
@@ -81,10 +105,20 @@ class Run:
             constraints=self.constraints[rows],
             step=self.step[rows],
             record="summary",
+            estimates=None if self.estimates is None else self.estimates[rows],
         )
 
     def __repr__(self) -> str:
+        doubts = "".join(f"; {code.finding(name)}" for name, code in self.suspected_codes)
         return (
             f"Run({self.evaluations} evaluations, {self.codec.n_var} variables, "
-            f"{self.codec.n_obj} objectives, {len(self.front)} designs on the front)"
+            f"{self.codec.n_obj} objectives, {len(self.front)} designs on the front"
+            f"{'' if self.estimates is None else ', chosen by estimates'}{doubts})"
         )
+
+
+def failed_rows(F: Array, G: Array, record: Record) -> Mask:
+    """A summary's rows were judged among all of their run's. Alone, a huge one could mislead."""
+    if record == "summary":
+        return np.asarray(~np.isfinite(np.hstack([F, G])).all(axis=1))
+    return ~succeeded(F, G)

@@ -12,8 +12,7 @@ from numpy.typing import ArrayLike
 
 from emodm.arrays import Array, Indices
 from emodm.errors import EmodmError
-from emodm.runs.fronts import succeeded
-from emodm.runs.run import Checkpoint, Record, Run
+from emodm.runs.run import Checkpoint, Record, Run, failed_rows
 from emodm.runs.sealed import SealedStore, write_sealed
 from emodm.space.codec import Codec
 
@@ -71,6 +70,7 @@ class RunWriter:
         checkpoints: Sequence[Checkpoint] = (),
         conditions: Mapping[str, float | str] | None = None,
         provenance: Mapping[str, Any] | None = None,
+        estimates: Array | None = None,
     ) -> None:
         """Write what is left, and move the store into place."""
         self._flush()
@@ -79,8 +79,10 @@ class RunWriter:
         self._draft.add("objectives", ["row", "objective"], F)
         if G.shape[1]:
             self._draft.add("constraints", ["row", "constraint"], G)
+        if estimates is not None:
+            self._draft.add("estimates", ["row", "objective"], estimates)
         self._draft.add("step", ["row"], np.concatenate(self._steps))
-        self._draft.add("status", ["row"], (~succeeded(F, G)).astype(np.uint8))
+        self._draft.add("status", ["row"], failed_rows(F, G, self._record).astype(np.uint8))
         self._draft.add("checkpoint_objectives", ["point", "objective"], np.vstack(fronts))
         self._draft.attributes.update(
             record=self._record,
@@ -153,6 +155,7 @@ def save_run(run: Run, path: str | Path) -> None:
             checkpoints=run.checkpoints,
             conditions=run.conditions,
             provenance=run.provenance,
+            estimates=run.estimates,
         )
 
 
@@ -177,6 +180,7 @@ def load_run(path: str | Path) -> Run:
         checkpoints=checkpoints,
         conditions=described["conditions"],
         provenance=described["provenance"],
+        estimates=store.read("estimates") if "estimates/zarr.json" in described["files"] else None,
     )
 
 

@@ -18,15 +18,17 @@ def default_batch(evaluations: int) -> int:
     return max(1, min(LARGEST_DEFAULT_BATCH, evaluations // FEWEST_BATCHES))
 
 
-def warn_of_blind_batch(evaluations: int, batch: int) -> None:
+def warn_of_blind_batch(evaluations: int, batch: int, name: str = "batch") -> None:
     """Say so if the first batch, which no result can guide, takes all or most of the budget."""
     guided = max(evaluations - batch, 0)
     if guided < LEAST_GUIDED_SHARE * evaluations and batch > default_batch(evaluations):
         logger.warning(
-            "with a batch of %d and a budget of %d, %s of the designs can learn from a result, "
-            "so the search is blind; leave the batch out, which gives %d",
+            "with a %s of %d and a budget of %d, %s of the designs can learn from a result, "
+            "so the search is blind; leave the %s out, which gives %d",
+            name,
             batch,
             evaluations,
             f"only {guided}" if guided else "none",
+            name,
             default_batch(evaluations),
         )

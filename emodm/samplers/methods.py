@@ -9,6 +9,8 @@ from typing import Any
 
 from emodm.device import resolve_device
 from emodm.errors import EmodmError, require_count, require_seed, unknown
+from emodm.runs.run import Run
+from emodm.samplers.budget import DEFAULT_EVALUATIONS, default_batch, warn_of_blind_batch
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.samplers.model import Model, load_model
@@ -22,9 +24,6 @@ SETTINGS: dict[str, type[GuidedSettings | PaperSettings]] = {
     "guided": GuidedSettings,
     "paper": PaperSettings,
 }
-
-DEFAULT_EVALUATIONS, DEFAULT_BATCH = 800, 100
-"""The EmoDM paper's budget and population."""
 
 Settings = GuidedSettings | PaperSettings | Mapping[str, Any] | None
 
@@ -78,8 +77,31 @@ class Method:
             )
         return needed
 
+    def batch(self, budget: int, stated: int | None, *, informed: bool = False) -> int:
+        """The stated batch size, or the default. An `informed` run starts from known results."""
+        if stated is None:
+            if isinstance(self.settings, PaperSettings):
+                return self.settings.population
+            return default_batch(budget)
+        require_count("batch", stated)
+        if isinstance(self.settings, GuidedSettings) and not informed:
+            warn_of_blind_batch(budget, stated)
+        return stated
+
+    def require_guided(self, option: str) -> None:
+        if self.name != "guided":
+            raise EmodmError(f"{option} is for method='guided'; the paper's starts from noise")
+
+    def with_estimates(self, run: Run) -> Run:
+        return run
+
     def sampler(
-        self, codec: Codec, budget: int, seed: int, conditions: Mapping[str, float | str]
+        self,
+        codec: Codec,
+        budget: int,
+        seed: int,
+        conditions: Mapping[str, float | str],
+        state: Any = None,
     ) -> GuidedSampler | PaperSampler:
         require_seed(seed)
         if isinstance(self.settings, PaperSettings):
@@ -94,4 +116,5 @@ class Method:
             conditions=conditions,
             settings=self.settings,
             device=self.device,
+            state=state,
         )

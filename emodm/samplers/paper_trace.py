@@ -7,9 +7,10 @@ from pymoo.core.problem import Problem
 
 from emodm.arrays import Array
 from emodm.errors import require_count, require_seed
+from emodm.optimise.evaluation import Evaluator
 from emodm.optimise.loop import drive
 from emodm.runs.fronts import scored_rows
-from emodm.samplers.methods import DEFAULT_BATCH, Method
+from emodm.samplers.methods import Method
 from emodm.samplers.model import Model
 from emodm.samplers.paper.sampler import PaperSampler
 from emodm.samplers.paper.settings import PaperSettings
@@ -51,6 +52,7 @@ def trace(
         watch=watch,
     )
     watch(sampler.steps, sampler)
-    for _ in drive(sampler, problem, sampler.evaluations, DEFAULT_BATCH, progress=False):
+    evaluate, batch = Evaluator(problem, codec), method.settings.population
+    for _ in drive(sampler, evaluate, sampler.evaluations, batch, progress=False):
         pass
     return fronts

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import asdict, dataclass
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,55 +14,20 @@ from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
 from emodm.space.lattice import Lattice
 from emodm.space.linear_text import Comparisons, parse
+from emodm.space.pymoo_variables import declared_variables, variables_of
 from emodm.space.region import TOLERANCE, Region
 from emodm.space.spreading import spread
+from emodm.space.variable import Objective, Variable
 
 if TYPE_CHECKING:
     from pymoo.core.problem import Problem
+
+__all__ = ["Codec", "Objective", "Variable"]
 
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 TYPED = 1e-6
 """The share by which a design that was written with six or seven digits may miss a constraint."""
-
-
-@dataclass(frozen=True)
-class Variable:
-    """A scalar (`size` is None) or a vector, which is a grid, row by row, if it has a `shape`.
-
-    With a `step` its values are `lower` plus the multiples. With `levels` they are those numbers.
-    A choice among names is held as an index into `choices`.
-    """
-
-    name: str
-    lower: float | tuple[float, ...]
-    upper: float | tuple[float, ...]
-    size: int | None = None
-    log: bool = False
-    integer: bool = False
-    choices: tuple[str, ...] = ()
-    unit: str = ""
-    step: float = 0.0
-    levels: tuple[float, ...] = ()
-    shape: tuple[int, ...] = ()
-
-    @property
-    def width(self) -> int:
-        return 1 if self.size is None else self.size
-
-    @property
-    def columns(self) -> list[str]:
-        return [self.name] if self.size is None else [f"{self.name}_{i}" for i in range(self.size)]
-
-    def shown(self, value: float) -> str:
-        return self.choices[int(value)] if self.choices else f"{value:g}"
-
-
-@dataclass(frozen=True)
-class Objective:
-    name: str
-    maximize: bool = False
-    unit: str = ""
 
 
 @dataclass(frozen=True)
@@ -80,28 +46,30 @@ class Codec:
     input_constraints: tuple[str, ...] = ()
 
     @staticmethod
-    def of(problem: Problem) -> Codec:
-        """The problem's own `codec` attribute, or one vector `x` within its bounds."""
-        if isinstance(own := getattr(problem, "codec", None), Codec):
-            return own
-        if getattr(problem, "vars", None) is not None or not problem.has_bounds():
-            raise EmodmError("the problem needs numeric bounds: set `xl` and `xu`, not `vars`")
-        if problem.n_eq_constr:
-            raise EmodmError("write each equality h = 0 as the inequality |h| - tolerance <= 0")
-        lower, upper = (np.asarray(bound, dtype=float) for bound in (problem.xl, problem.xu))
-        if (bad := ~(np.isfinite(lower) & np.isfinite(upper) & (lower <= upper))).any():
-            i = int(bad.argmax())
-            raise EmodmError(
-                f"variable {i} has bounds [{lower[i]}, {upper[i]}]: "
-                "both must be finite, and the lower one must come first"
+    def of(problem: Problem, input_constraints: Sequence[str] = ()) -> Codec:
+        """The problem's own `codec` attribute, or else one for its `vars` or its bounds.
+
+        Input constraints, given here or as the problem's attribute of that name, are added.
+        """
+        if not isinstance(codec := getattr(problem, "codec", None), Codec):
+            if problem.n_eq_constr:
+                raise EmodmError(
+                    "n_eq_constr must be 0: give a linear equality as an input constraint, "
+                    "and write any other, h = 0, as the inequality |h| - tolerance <= 0"
+                )
+            codec = Codec(
+                variables_of(problem),
+                tuple(Objective(f"f{i + 1}") for i in range(problem.n_obj)),
+                tuple(f"g{i + 1}" for i in range(problem.n_ieq_constr)),
+                named=bool(declared_variables(problem)),
             )
-        integer = problem.vtype in (int, bool)
-        x = Variable("x", _compact(lower), _compact(upper), len(lower), integer=integer)
-        return Codec(
-            (x,),
-            tuple(Objective(f"f{i + 1}") for i in range(problem.n_obj)),
-            tuple(f"g{i + 1}" for i in range(problem.n_ieq_constr)),
-        )
+        for texts in (getattr(problem, "input_constraints", None), input_constraints):
+            if texts:
+                added = (texts,) if isinstance(texts, str) else tuple(texts)
+                codec = replace(codec, input_constraints=codec.input_constraints + added)
+        if codec.input_constraints:
+            codec.require_designs()
+        return codec
 
     @staticmethod
     def from_json(stored: dict[str, Any]) -> Codec:
@@ -285,7 +253,3 @@ class Codec:
     def _per_column(self, values: list[Any], dtype: type[Scalar]) -> NDArray[Scalar]:
         pairs = zip(values, self.variables, strict=True)
         return np.concatenate([np.broadcast_to(value, v.width) for value, v in pairs], dtype=dtype)
-
-
-def _compact(bound: Array) -> float | tuple[float, ...]:
-    return float(bound[0]) if (bound == bound[0]).all() else tuple(bound.tolist())

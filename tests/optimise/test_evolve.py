@@ -95,7 +95,11 @@ def test_untidy_problems_use_their_budget_within_bounds(algorithm, case):
     problem, budget = Counted(**UNTIDY[case]), 35 if algorithm.startswith("reduced") else 205
     result = run(problem, algorithm, budget, population=12)
     seen = np.array(problem.seen)
-    assert len(seen) == result.evaluations == budget
+    assert result.evaluations == budget
+    if case == "exceptions":  # A call that raised is repeated design by design.
+        assert budget <= len(seen) <= 2 * budget
+    else:
+        assert len(seen) == budget + result.provenance["checks"]
     assert ((seen >= 1) & (seen <= 9)).all()
     assert (len(result.F) == 0) == (case in ("never feasible", "always failing"))
     assert case != "integers" or (seen == np.rint(seen)).all()
@@ -154,12 +158,13 @@ def test_memory_is_bounded_by_a_wider_stride(monkeypatch):
 def test_a_stored_run_equals_one_in_memory_and_serves_as_history(tmp_path):
     problem = Counted(limit=6)
     problem.conditions = {"load": 3.0}
-    stored = evolve(problem, evaluations=450, store=tmp_path / "run.zarr")
-    held = evolve(problem, evaluations=450)
+    stored = evolve(problem, evaluations=450, population=100, store=tmp_path / "run.zarr")
+    held = evolve(problem, evaluations=450, population=100)
     np.testing.assert_allclose(stored.designs[:], held.designs, rtol=1e-6)
     np.testing.assert_array_equal(stored.objectives, held.objectives)
     assert stored.conditions == {"load": 3.0}
-    warm = evolve(problem, "warm_nsga2", evaluations=100, history=[tmp_path / "run.zarr"])
+    history = [tmp_path / "run.zarr"]
+    warm = evolve(problem, "warm_nsga2", evaluations=100, population=100, history=history)
     np.testing.assert_allclose(np.sort(warm.designs, 0), np.sort(held.designs[-100:], 0), rtol=1e-6)
 
 
@@ -201,3 +206,10 @@ def test_mistakes_are_explained_before_anything_is_evaluated(options, message):
     with pytest.raises(EmodmError, match=message):
         evolve(problem, **{"evaluations": 10, **options})
     assert not problem.seen
+
+
+def test_the_default_population_follows_the_budget_and_a_blind_one_is_said_so(caplog):
+    sizes = [evolve(Counted(), evaluations=n).provenance["population"] for n in (10, 100, 900)]
+    assert (sizes, caplog.text) == ([4, 12, 100], "")
+    evolve(Counted(), evaluations=100, population=100)
+    assert "with a population of 100 and a budget of 100" in caplog.text

@@ -1,6 +1,7 @@
 import moocore
 import numpy as np
 import pytest
+import torch
 
 import emodm
 from emodm import EmodmError
@@ -55,17 +56,57 @@ def test_a_function_is_called_once_per_design_even_to_count_its_objectives(n_obj
 
 
 @pytest.mark.parametrize(
-    ("bounds", "lower", "upper"),
-    [
-        ([(0, 1), (5, 6)], [0, 5], [1, 6]),
-        ((2, 3), [2], [3]),
-        (([0, 0], [1, 1]), [0, 0], [1, 1]),
-        (([0, 1, 2], [3, 4, 5]), [0, 1, 2], [3, 4, 5]),
-    ],
+    "bounds", [(2, 3), ([0, 0], [1, 1]), ([0, 1, 2], [3, 4, 5]), [], [(0, 1), (2,)], {"a": (0, 1)}]
 )
-def test_bounds_are_pairs_or_all_lowers_then_all_uppers(bounds, lower, upper):
-    codec = emodm.minimize(lambda x: (x[0], -x[0]), bounds=bounds, evaluations=1).codec
-    assert (codec.lower.tolist(), codec.upper.tolist()) == (lower, upper)
+def test_bounds_are_pairs_and_nothing_else(bounds):
+    codec = emodm.minimize(lambda x: x, bounds=[(0, 10), (5, 20)], evaluations=1).codec
+    assert (codec.lower.tolist(), codec.upper.tolist()) == ([0, 5], [10, 20])
+    with pytest.raises(EmodmError, match=r"one \(lower, upper\) pair for each variable"):
+        emodm.minimize(lambda x: x, bounds=bounds)
+
+
+def test_a_small_budget_learns_by_default_and_a_blind_batch_is_said_so(caplog):
+    def best(**options):
+        return emodm.minimize(lambda x: (x**2).sum(), bounds=[(-1, 2)] * 4, **options).F.item()
+
+    assert best(evaluations=40) < 0.02
+    assert not caplog.text
+    assert best(evaluations=40, batch=40) > 0.1
+    assert "the search is blind" in caplog.text
+
+
+def test_it_runs_whatever_the_caller_has_set_in_torch(counted, paper_model):
+    arguments = {"evaluations": 16}, {"method": "paper", "model": paper_model}
+    plain = [emodm.minimize(counted(), **options).designs for options in arguments]
+    with torch.no_grad():
+        for options, designs in zip(arguments, plain, strict=True):
+            np.testing.assert_array_equal(emodm.minimize(counted(), **options).designs, designs)
+
+
+def test_a_huge_run_of_the_papers_sampler_keeps_its_front(counted, paper_model, monkeypatch):
+    whole = emodm.minimize(counted(constrained=True), model=paper_model, method="paper")
+    monkeypatch.setattr("emodm.optimise.minimize.KEPT_VALUES", 0)
+    small = emodm.minimize(counted(constrained=True), model=paper_model, method="paper")
+    assert (small.record, small.evaluations) == ("summary", whole.evaluations)
+    np.testing.assert_array_equal(small.designs, whole.X)
+    np.testing.assert_array_equal(small.F, whole.F)
+
+
+@pytest.mark.parametrize(
+    ("text", "best"),
+    [("sum(x) == 1", [0.1, 0.2, 0.7, 0]), ("x[1] + x[2] <= 0.7", [0.2, 0.1, 0.6, 0])],
+)
+def test_it_finds_an_optimum_on_an_input_constraint_and_never_breaks_it(text, best):
+    target = np.array([0.2, 0.3, 0.8, -0.1])
+    run = emodm.minimize(
+        lambda x: ((x - target) ** 2).sum(),
+        bounds=[(0, 1)] * 4,
+        input_constraints=[text],
+        evaluations=48,
+    )
+    assert not run.codec.broken(run.designs).any()
+    assert run.codec.input_constraints == (text,)
+    np.testing.assert_allclose(run.X[0], best, atol=0.05)
 
 
 @pytest.mark.parametrize(
@@ -116,6 +157,7 @@ def test_a_model_may_be_a_path(counted, paper_model, tmp_path):
         ({"bounds": [(0, 1)]}, "has its own"),
         ({"problem": sum}, "needs bounds"),
         ({"problem": sum, "bounds": [(1, 0)]}, "lower one must come first"),
+        ({"input_constraints": ["x[0] >= 9"]}, "no design"),
         ({"problem": "zdt1"}, "get_problem"),
         ({"problem": 3}, "must be an instance of a pymoo Problem"),
     ],

@@ -1,12 +1,18 @@
 import numpy as np
 import pytest
+from pymoo.core.evaluator import Evaluator
+from pymoo.core.individual import Individual
+from pymoo.core.population import Population
 from pymoo.core.problem import Problem
+from pymoo.core.repair import Repair
+from pymoo.operators.repair.rounding import RoundingRepair
+from pymoo.operators.sampling.lhs import LHS
 from pymoo.optimize import minimize
 from pymoo.termination import get_termination
 from pymoo.termination.collection import TerminationCollection
 
 import emodm
-from emodm import EmoDM
+from emodm import EmoDM, EmodmError
 
 
 def test_it_makes_the_run_that_minimize_makes(counted):
@@ -77,3 +83,95 @@ def test_it_stops_when_a_discrete_space_is_used_up():
     result = minimize(problem, EmoDM(), ("n_eval", 50), seed=0)
     assert len(result.pop) == 4
     assert result.X.tolist() == [0, 0]
+
+
+OWN = np.random.default_rng(0).random((12, 6))
+
+
+class Tie(Repair):
+    def _do(self, problem, X, **kwargs):
+        X[:, 1] = 1 - X[:, 0]
+        return X
+
+
+def test_the_default_batch_follows_a_budget_of_evaluations(counted):
+    result = minimize(counted(), EmoDM(), ("n_eval", 17), seed=0)
+    assert np.bincount(result.pop.get("n_gen")).tolist() == [0, *[2] * 8, 1]
+    assert len(minimize(counted(), EmoDM(), ("n_gen", 1), seed=0).pop) == 100
+    assert len(minimize(counted(), EmoDM(pop_size=5), ("n_gen", 1), seed=0).pop) == 5
+
+
+@pytest.mark.parametrize("change", ["edited", "replaced"])
+def test_it_learns_from_the_designs_that_were_evaluated(counted, change):
+    problem = counted()
+    algorithm = EmoDM(batch=12).setup(problem, termination=("n_eval", 24), seed=1)
+    designs = algorithm.ask()
+    designs = designs.set("X", OWN) if change == "edited" else Population.new(X=OWN)
+    algorithm.tell(infills=Evaluator().eval(problem, designs))
+    given = emodm.minimize(counted(), evaluations=24, batch=12, seed=1, initial=OWN)
+    np.testing.assert_array_equal(algorithm.ask().get("X"), given.designs[12:])
+
+
+def test_designs_may_be_added_and_told_one_by_one(counted):
+    problem = counted()
+    algorithm = EmoDM(batch=2).setup(problem, termination=("n_eval", 5), seed=1)
+    waiting = [*algorithm.ask(), *algorithm.ask()]
+    with pytest.raises(EmodmError, match="evaluate it first"):
+        algorithm.tell(infills=waiting[0])
+    for design in [*waiting[::-1], Individual(X=OWN[0])]:
+        assert algorithm.has_next()
+        algorithm.tell(infills=Evaluator().eval(problem, design))
+    assert not algorithm.has_next()
+    np.testing.assert_array_equal(algorithm.result().pop.get("X"), problem.seen)
+
+
+@pytest.mark.parametrize("sampling", [OWN, Population.new(X=OWN), LHS()])
+def test_sampling_gives_the_first_generation_and_repair_acts_on_all(counted, sampling):
+    problem, algorithm = counted(), EmoDM(batch=4, sampling=sampling, repair=Tie())
+    minimize(problem, algorithm, ("n_eval", 20), seed=0)
+    X = np.array(problem.seen)
+    assert len(np.unique(X, axis=0)) == len(X) == 20
+    assert (X[:, 1] == 1 - X[:, 0]).all()
+    assert isinstance(sampling, LHS) or (X[:12, 2:] == OWN[:, 2:]).all()
+
+
+def test_an_evaluated_population_costs_no_budget(counted):
+    problem, known = counted(), Evaluator().eval(counted(), Population.new(X=OWN))
+    result = minimize(problem, EmoDM(sampling=known), ("n_eval", 3), seed=0)
+    assert (len(problem.seen), len(result.pop)) == (3, 15)
+
+
+def test_a_repair_never_makes_it_repeat_a_design():
+    problem = Answers(lambda X: {"F": X}, xu=2)
+    result = minimize(problem, EmoDM(batch=3, repair=RoundingRepair()), ("n_eval", 6), seed=0)
+    assert len(np.unique(result.pop.get("X"), axis=0)) == len(result.pop) == 6
+
+
+@pytest.mark.parametrize(
+    ("options", "in_minimize", "message"),
+    [
+        ({"bacth": 5}, {}, "'bacth'; did you mean 'batch'"),
+        ({"crossover": None}, {}, "unknown option 'crossover'"),
+        ({"batch": 5, "pop_size": 6}, {}, "another name"),
+        ({"eliminate_duplicates": False}, {}, "eliminate_duplicates"),
+        ({"repair": Tie}, {}, "repair must be an instance"),
+        ({"sampling": OWN + 1}, {}, "sampling, row 0: x_0 is .* outside"),
+        ({}, {"sead": 1}, "did you mean 'seed'"),
+    ],
+)
+def test_an_option_that_it_cannot_honour_is_refused_by_name(counted, options, in_minimize, message):
+    with pytest.raises(EmodmError, match=message):
+        minimize(counted(), EmoDM(**options), **in_minimize)
+
+
+def test_an_exception_carries_the_generations_so_far():
+    problem = Answers(lambda X: {"F": X} if len(X) == 4 else 1 / 0)
+    with pytest.raises(ZeroDivisionError) as caught:
+        minimize(problem, EmoDM(batch=4), ("n_eval", 9), seed=0)
+    assert caught.value.run.evaluations == 8
+
+
+def test_a_huge_code_never_reaches_the_result():
+    problem = Answers(lambda X: {"F": np.where(X[:, :1] < 0.5, -1e30, X)})
+    algorithm = EmoDM(batch=1, sampling=np.zeros((1, 2)))
+    assert (minimize(problem, algorithm, ("n_eval", 8), seed=0).X[:, 0] >= 0.5).all()

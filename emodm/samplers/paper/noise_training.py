@@ -11,6 +11,7 @@ from tqdm.auto import tqdm
 
 from emodm.arrays import Indices
 from emodm.attention.steps import information_by_step, rows_by_step
+from emodm.device import computing
 from emodm.runs.run import Run
 from emodm.samplers.paper.noise import UNIFORM_DEVIATION, NoiseModel, Prompt
 from emodm.samplers.paper.settings import NoiseSettings
@@ -22,6 +23,7 @@ BLOCK_VALUES = 2**21
 """How much of a prompt is in memory at once."""
 
 
+@computing()
 def fit_noise(
     prompts: Sequence[Run],
     attention: Sequence[str | Path | None],

@@ -13,6 +13,7 @@ from torch import Tensor
 
 from emodm.arrays import Array
 from emodm.attention.information import mutual_information
+from emodm.device import computing
 from emodm.errors import EmodmError
 from emodm.runs.fronts import succeeded
 from emodm.samplers.paper.noise import (
@@ -35,6 +36,7 @@ class PaperSampler:
     `watch` is called with t and the sampler after every step. It has no effect on the result.
     """
 
+    @computing()
     def __init__(
         self,
         codec: Codec,
@@ -61,12 +63,13 @@ class PaperSampler:
         shape = settings.population, codec.n_var
         self._Y = torch.randn(shape, generator=self._generator, device=device, dtype=torch.float32)
         self._waiting = self.population()
-        self._told: list[tuple[Array, Array]] = []
+        self._told: list[tuple[Array, Array, Array]] = []
 
     def population(self) -> Array:
         """The present designs, on the unit cube."""
         return self._codec.snap(self._Y.cpu().double().numpy() * UNIFORM_DEVIATION + 0.5)
 
+    @computing()
     def ask(self, n: int) -> Array:
         if not len(self._waiting) and len(self._stops) > 1:
             t = self._stops.pop(0)
@@ -82,17 +85,16 @@ class PaperSampler:
             skipped += len(self.ask(len(U) - skipped))
 
     def tell(self, U: Array, F: Array, G: Array) -> None:
-        good = succeeded(F, G)
-        if good.any():
-            self._told.append((U[good], F[good]))
+        self._told.append((U, F, G))
 
     def _most_similar(self, t: int) -> Prompt:
         """The prompt whose mutual information at step t is nearest the population's (Eq. 17)."""
         d = self._codec.n_var
         own = np.zeros(d)
         if self._told:
-            U, F = map(np.vstack, zip(*self._told, strict=True))
-            own = mutual_information(U, F).mean(axis=0)
+            U, F, G = map(np.vstack, zip(*self._told, strict=True))
+            if (good := succeeded(F, G)).any():
+                own = mutual_information(U[good], F[good]).mean(axis=0)
         theirs = torch.stack([p.at(t, self.steps, d).information for p in self._prompts])
         prompt = self._prompts[int(np.abs(theirs.cpu().numpy() - own).sum(axis=1).argmin())]
         self.choices.append((t, prompt.name))

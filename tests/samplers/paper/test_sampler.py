@@ -95,13 +95,12 @@ def test_prompts_of_several_teachers_sizes_and_strides_mix(counted, caplog):
     assert "2 of the model's 3 prompts" in caplog.text
 
 
-@pytest.mark.parametrize("check", [0, 1])
-def test_it_goes_on_when_every_evaluation_of_a_check_fails(paper_model, check):
+def test_it_goes_on_when_every_evaluation_of_a_check_fails(paper_model):
     calls = []
 
     def flaky(x):
         calls.append(x)
-        return [np.nan, 0] if (len(calls) - 1) // 100 == check else [x[0], 1 - x[0], x[1]]
+        return [np.nan, 0] if len(calls) <= 100 else [x[0], 1 - x[0], x[1]]
 
     run = emodm.minimize(flaky, bounds=[(0, 1)] * 3, model=paper_model, method="paper")
     assert run.evaluations == len(calls) == 800

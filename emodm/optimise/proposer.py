@@ -1,0 +1,107 @@
+"""A sampler for callers that evaluate designs themselves, and may change, add or drop some."""
+
+from collections.abc import Callable, Mapping
+
+import numpy as np
+
+from emodm.arrays import Array
+from emodm.samplers.guided.sampler import GuidedSampler
+from emodm.samplers.methods import Method
+from emodm.space.codec import Codec
+
+REPAIR_TRIES = 10
+"""A repair may turn new designs into old ones. So often, others are asked for in their place."""
+
+
+class Proposer:
+    """Speaks the problem's own units, and learns from the designs that were really evaluated."""
+
+    def __init__(
+        self,
+        method: Method,
+        codec: Codec,
+        budget: int,
+        seed: int,
+        conditions: Mapping[str, float | str],
+    ) -> None:
+        self._method, self._codec, self._arguments = (
+            method,
+            codec,
+            (codec, budget, seed, conditions),
+        )
+        self._sampler = method.sampler(*self._arguments)
+        widths = codec.n_var, codec.n_obj, len(codec.constraints)
+        self._results = [tuple(np.empty((0, width)) for width in widths)]
+        self._waiting: dict[bytes, Array] = {}
+        self._seen: set[bytes] = set()
+
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
+    @property
+    def spent(self) -> int:
+        return self.waiting + sum(len(U) for U, _, _ in self._results)
+
+    def results(self) -> tuple[Array, Array, Array]:
+        """U, F and G of everything told."""
+        U, F, G = map(np.vstack, zip(*self._results, strict=True))
+        self._results = [(U, F, G)]
+        return U, F, G
+
+    def hold(self, X: Array) -> None:
+        """Note designs that are about to be evaluated, and came from elsewhere."""
+        self._sampler.hold(U := self._codec.encode(X))
+        self._wait_for(X, U)
+
+    def ask(self, n: int, repair: Callable[[Array], Array] | None = None) -> Array:
+        found, codec = np.empty((0, self._codec.n_var)), self._codec
+        guided, changed = isinstance(self._sampler, GuidedSampler), False
+        for _ in range(REPAIR_TRIES if repair and guided else 1):
+            if len(found) >= n or not len(U := self._sampler.ask(n - len(found))):
+                break
+            X = proposed = codec.decode(U)
+            if repair:
+                X = repair(proposed)
+                moved = (proposed != X).any(axis=1)
+                U, changed = np.where(moved[:, None], codec.encode(X), U), changed or moved.any()
+            for x, u in zip(X, U, strict=True):
+                if not guided or _key(x) not in self._seen:
+                    found = np.vstack([found, x])
+                    self._wait_for(x[None], u[None])
+        if changed:
+            self._renew()
+        return found
+
+    def tell(self, X: Array, F: Array, G: Array) -> None:
+        """A design that was not handed out takes the place of the oldest that still waits."""
+        U, strangers = self._codec.encode(X), 0
+        for i, key in enumerate(map(_key, X)):
+            self._seen.add(key)
+            if key in self._waiting:
+                U[i] = self._waiting.pop(key)
+            else:
+                strangers += 1
+        self._results.append((U, F, G))
+        self._sampler.tell(U, F, G)
+        if replaced := list(self._waiting)[:strangers]:
+            for key in replaced:
+                del self._waiting[key]
+                self._seen.remove(key)
+            self._renew()
+
+    def _wait_for(self, X: Array, U: Array) -> None:
+        for key, u in zip(map(_key, X), U, strict=True):
+            self._waiting[key] = u
+            self._seen.add(key)
+
+    def _renew(self) -> None:
+        """Have the guided sampler forget proposals whose results will never come."""
+        if isinstance(self._sampler, GuidedSampler):
+            self._sampler = self._method.sampler(*self._arguments, state=self._sampler.state)
+            self._sampler.tell(*self.results())
+            self._sampler.hold(np.reshape(list(self._waiting.values()), (-1, self._codec.n_var)))
+
+
+def _key(design: Array) -> bytes:
+    return (design + 0.0).tobytes()

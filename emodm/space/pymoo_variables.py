@@ -1,0 +1,94 @@
+"""A pymoo problem's variables, and designs as it takes them: dictionaries, or rows of a type."""
+
+from collections.abc import Mapping, Sequence
+from math import isfinite
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from emodm.arrays import Array
+from emodm.errors import EmodmError
+from emodm.space.variable import Variable
+
+
+def variables_of(problem: Any) -> tuple[Variable, ...]:
+    """One for each of the problem's `vars`, or else one vector `x` from `xl` to `xu`."""
+    if declared := declared_variables(problem):
+        return tuple(_variable(str(name), kind) for name, kind in declared.items())
+    if problem.has_bounds():
+        lower, upper = (np.asarray(bound, dtype=float) for bound in (problem.xl, problem.xu))
+    elif _whole_type(problem) is bool:
+        lower, upper = np.zeros(problem.n_var), np.ones(problem.n_var)
+    else:
+        raise EmodmError("the problem needs bounds: set `xl` and `xu`, or `vars`")
+    if problem.n_var < 1 or not lower.shape == upper.shape == (problem.n_var,):
+        raise EmodmError(
+            f"the problem has n_var={problem.n_var}, but `xl` has {lower.size} values "
+            f"and `xu` {upper.size}"
+        )
+    for i in np.flatnonzero(~(np.isfinite(upper - lower) & (lower <= upper))):
+        raise _bad_bounds(str(i), lower[i], upper[i])
+    integer = _whole_type(problem) is not None
+    return (Variable("x", _compact(lower), _compact(upper), len(lower), integer=integer),)
+
+
+def declared_variables(problem: object) -> Mapping[Any, Any]:
+    return getattr(problem, "vars", None) or {}
+
+
+def as_problem_takes(problem: Any, X: Array) -> NDArray[Any]:
+    """A copy of the designs, [n, d], with the types that pymoo's own algorithms would pass."""
+    if not (declared := declared_variables(problem)):
+        return X.astype(_whole_type(problem) or float)
+    columns = [_values(kind, x) for kind, x in zip(declared.values(), X.T, strict=True)]
+    rows = zip(*columns, strict=True)
+    return np.array([dict(zip(declared, row, strict=True)) for row in rows], dtype=object)
+
+
+def _variable(name: str, kind: Any) -> Variable:
+    if hasattr(kind, "options"):
+        if kind.options is None or not len(kind.options):
+            raise EmodmError(f"variable {name} has no options")
+        if _numeric(kind.options):
+            levels = tuple(sorted(set(map(float, kind.options))))
+            return Variable(name, levels[0], levels[-1], levels=levels)
+        labels = tuple(map(str, kind.options))
+        return Variable(name, 0.0, len(labels) - 1.0, choices=labels)
+    if kind.vtype is bool:
+        return Variable(name, 0.0, 1.0, integer=True)
+    lower, upper = np.array(kind.bounds, dtype=float).tolist()
+    if not (np.isfinite(upper - lower) and lower <= upper):
+        raise _bad_bounds(name, *kind.bounds)
+    return Variable(name, lower, upper, integer=kind.vtype is int)
+
+
+def _values(kind: Any, column: Array) -> list[Any]:
+    if not hasattr(kind, "options"):
+        return list(column.astype(kind.vtype).tolist())
+    keys = map(float, kind.options) if _numeric(kind.options) else range(len(kind.options))
+    options = dict(zip(keys, kind.options, strict=True))
+    return [options[value] for value in column.tolist()]
+
+
+def _numeric(options: Sequence[object]) -> bool:
+    return all(isinstance(o, Real) and not isinstance(o, bool) and isfinite(o) for o in options)
+
+
+def _whole_type(problem: Any) -> type | None:
+    vtype = problem.vtype if isinstance(problem.vtype, type) else float
+    if issubclass(vtype, bool | np.bool_):
+        return bool
+    return int if issubclass(vtype, int | np.integer) else None
+
+
+def _bad_bounds(name: str, lower: object, upper: object) -> EmodmError:
+    return EmodmError(
+        f"variable {name} has bounds [{lower}, {upper}]: "
+        "both must be finite, and the lower one must come first"
+    )
+
+
+def _compact(bound: Array) -> float | tuple[float, ...]:
+    return float(bound[0]) if (bound == bound[0]).all() else tuple(bound.tolist())
