@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from emodm.device import resolve_device
 from emodm.errors import EmodmError, require_count, require_seed, unknown
 from emodm.runs.run import Run
 from emodm.samplers.budget import DEFAULT_EVALUATIONS, default_batch, warn_of_blind_batch
+from emodm.samplers.guided.noise import noise_free
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.samplers.model import Model, load_model
@@ -93,7 +96,16 @@ class Method:
             raise EmodmError(f"{option} is for method='guided'; the paper's starts from noise")
 
     def with_estimates(self, run: Run) -> Run:
-        return run
+        """The run with its objectives' estimates, if noise is evident. The paper's has none."""
+        sound = ~run.failed
+        if self.name != "guided" or not sound.any():
+            return run
+        means = noise_free(run.codec, run.designs[sound], run.objectives[sound])
+        if means is None:
+            return run
+        estimates = np.full_like(run.objectives, np.nan)
+        estimates[sound] = means
+        return replace(run, estimates=estimates)
 
     def sampler(
         self,

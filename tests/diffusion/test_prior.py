@@ -68,17 +68,15 @@ def test_unconditioned_draws_lie_near_past_sets_and_cover_them_all(runs):
 
 def test_one_short_run_and_runs_of_other_dimensions_teach_too():
     short = emodm.minimize(Wave(1.0, 40), evaluations=150, batch=50)
-    problem = Wave(1.0, 100)
-    for history in ([short], [short, emodm.evolve(Wave(1.0, 12), evaluations=500)]):
-        run = emodm.minimize(problem, model=emodm.train(history, settings=QUICK), evaluations=30)
-        assert (
-            problem.astray(run.X) < 0.06 < problem.astray(emodm.minimize(problem, evaluations=30).X)
-        )
+    problem, blind = Wave(1.0, 100), {"evaluations": 30, "batch": 30}
+    for history in ([short], [short, emodm.evolve(Wave(1.0, 12), evaluations=500, population=100)]):
+        run = emodm.minimize(problem, model=emodm.train(history, settings=QUICK), **blind)
+        assert problem.astray(run.X) < 0.06 < problem.astray(emodm.minimize(problem, **blind).X)
 
 
 def test_lsmops_position_variables_become_anchors():
     problems = [emodm.get_problem(f"lsmop{i}", n_var=100, n_obj=3) for i in (1, 2, 9)]
-    runs = [emodm.evolve(problem, evaluations=300) for problem in problems]
+    runs = [emodm.evolve(problem, evaluations=300, population=100) for problem in problems]
     assert emodm.train(runs, settings=QUICK).prior.anchors == (0, 1)
 
 

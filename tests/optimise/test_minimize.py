@@ -167,3 +167,22 @@ def test_mistakes_are_explained_before_any_evaluation(counted, arguments, messag
     with pytest.raises(EmodmError, match=message):
         emodm.minimize(**{"problem": problem} | arguments)
     assert not problem.seen
+
+
+def test_under_noise_estimates_choose_the_front_and_f_stays_observed(tmp_path):
+    rng, observed = np.random.default_rng(0), {}
+
+    def truth(X):
+        return np.stack([X[..., 0] + X[..., 1], 1 - X[..., 0] + X[..., 1]], axis=-1)
+
+    def noisy(x):
+        return observed.setdefault(x.tobytes(), truth(x) + rng.normal(0, 0.1, 2))
+
+    run = emodm.minimize(noisy, bounds=[(0, 1)] * 2, evaluations=60, batch=15)
+    np.testing.assert_array_equal(run.F, [observed[x.tobytes()] for x in run.X])
+    lucky = moocore.is_nondominated(run.objectives)
+    flattery = (truth(run.designs) - run.objectives)[lucky].mean()
+    assert abs((truth(run.X) - run.F_estimated).mean()) < flattery / 2
+    emodm.save_run(run.summary(), tmp_path / "run")
+    np.testing.assert_array_equal(emodm.load_run(tmp_path / "run").F_estimated, run.F_estimated)
+    assert emodm.minimize(truth, bounds=[(0, 1)] * 2, evaluations=30, batch=15).F_estimated is None

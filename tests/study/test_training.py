@@ -53,7 +53,7 @@ def test_training_repeats_to_the_byte(runs, file, tmp_path):
 
 def test_a_single_generation_is_enough():
     problem = emodm.get_problem("zdt1", n_var=5)
-    model = emodm.train(emodm.evolve(problem, "nsga2", evaluations=7), settings=QUICK)
+    model = emodm.train(emodm.evolve(problem, "nsga2", evaluations=7, population=7), settings=QUICK)
     run = emodm.minimize(problem, model=model, method="paper")
     assert run.evaluations == 200
     assert not run.failed.any()
@@ -102,15 +102,16 @@ def test_a_damaged_model_names_its_file(file):
 
 
 def test_a_newer_model_is_refused(tmp_path):
-    metadata = {"emodm": json.dumps({"format": "emodm model", "version": 2})}
+    metadata = {"emodm": json.dumps({"format": "emodm model", "version": 99})}
     safetensors.torch.save_file({"a": torch.zeros(1)}, tmp_path / "m", metadata)
-    with pytest.raises(EmodmError, match="format version 2"):
+    with pytest.raises(EmodmError, match="format version 99"):
         emodm.load_model(tmp_path / "m")
 
 
 @pytest.mark.parametrize("present", [False, True])
 def test_auto_takes_a_gpu_where_there_is_one(monkeypatch, present):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: present)
+    monkeypatch.setattr("emodm.device._gpu_fault", lambda: "")
     assert resolve_device("auto") == ("cuda" if present else "cpu")
     assert resolve_device("CPU") == "cpu"
 

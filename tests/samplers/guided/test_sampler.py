@@ -60,7 +60,10 @@ def test_fronts_are_much_closer_than_those_of_nsga2(name, factor):
     problem = emodm.get_problem(name, n_var=20, instance=50)
     front = problem.pareto_front()
     span = np.ptp(front, axis=0)
-    runs = emodm.minimize(problem, evaluations=400), emodm.evolve(problem, "nsga2", evaluations=400)
+    runs = (
+        emodm.minimize(problem, evaluations=400, batch=100),
+        emodm.evolve(problem, "nsga2", evaluations=400, population=100),
+    )
     ours, theirs = (emodm.indicators.igd_plus(run.F / span, front / span) for run in runs)
     assert factor * ours < theirs
 

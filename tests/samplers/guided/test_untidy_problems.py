@@ -88,7 +88,7 @@ def test_the_region_where_evaluations_fail_is_avoided(bowls, failure):
     problem = bowls(spoil=spoil)
     problem.centres[:, 0] = 0.1, 0.7
     run = emodm.minimize(problem, evaluations=160, batch=20)
-    assert run.evaluations == len(problem.seen) == 160
+    assert run.evaluations == len(np.unique(problem.seen, axis=0)) == 160
     assert run.X[:, 0].min() == pytest.approx(0.42, abs=0.04)
     assert run.failed[-40:].mean() < 0.25  # Half of the Pareto set lies in that region.
 
