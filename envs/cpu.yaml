@@ -18,13 +18,13 @@ dependencies:
       - optuna==5.1.0
       - pandas==3.1.2
       - plotly==7.3.0
+      - psutil==7.2.2
       - pydantic==2.14.4
       - pymoo==0.6.2
       - python-calamine==0.12.0
       - rich==15.0.0
       - ruamel.yaml==0.19.1
       - safetensors==0.8.0
-      - submitit==1.5.4
       - threadpoolctl==3.8.0
       - tqdm==4.70.2
       - typer==0.35.0

@@ -16,18 +16,18 @@ from emodm.cli.options import (
     History,
     Model,
     Problem,
+    SameSimulator,
     assignments,
     refuse_extra_arguments,
 )
 from emodm.errors import EmodmError
-from emodm.study.wording import counted
+from emodm.study.wording import counted, listed
 
 
 def check(problem: Problem) -> None:
     """Validate a problem file, and run its simulator on one design."""
-    import numpy as np
-
-    from emodm.simulation.simulator import Simulator
+    from emodm.simulation.simulator import Simulator, middle_design
+    from emodm.simulation.slots import Slots, Task, in_turn
     from emodm.study.problem_file import read_problem
 
     spec = read_problem(problem)
@@ -38,13 +38,16 @@ def check(problem: Problem) -> None:
         print("It has no simulator, so use it with `emodm ask` and `emodm tell`.")
         return
     root, start = Path(tempfile.mkdtemp(prefix="emodm-check-")), time.monotonic()
-    simulator = Simulator(spec, problem, root)
-    [(_, result)] = simulator.run([(1, spec.codec.decode(np.full(spec.codec.n_var, 0.5)))])
+    simulator = Simulator.of_file(spec, problem, root)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    [(_, result)] = Slots(simulator, 1).run(in_turn([Task(1, middle_design(spec))], 1))
     if result.failure:
         raise EmodmError(f"the middle design failed: {simulator.explain(1, result.failure)}")
     print(f"The middle design ran in {time.monotonic() - start:.1f} s, in {simulator.folder(1)}:")
     for name, value in zip(spec.outputs, result.values, strict=True):
         print(f"  {name} = {value:g} {spec.units.get(name, '')}".rstrip())
+    if result.extras:
+        print(f"It also gave {', '.join(listed(list(result.extras), 10))}.")
 
 
 def solve(
@@ -54,27 +57,29 @@ def solve(
     history: History = None,
     model: Model = None,
     jobs: Annotated[int, Option("--jobs", "-j", min=1, help="Simulations at a time.")] = 1,
+    lockstep: Annotated[
+        bool, Option("--lockstep", help="Finish each batch first, so that a run repeats exactly.")
+    ] = False,
     evaluations: Evaluations = None,
     slurm: Annotated[bool, Option("--slurm", help="Run each design as a SLURM job.")] = False,
     sbatch: Annotated[
-        list[str] | None, Option(help="An option for sbatch, as mem=8G. Implies --slurm.")
+        list[str] | None, Option(help="An option, as mem=8G or exclusive. Implies --slurm.")
     ] = None,
     retry_failed: Annotated[
         bool, Option("--retry-failed", help="Run the failed designs again.")
     ] = False,
-    same_simulator: Annotated[
-        bool, Option("--same-simulator", help="The changed command gives the same results.")
-    ] = False,
+    same_simulator: SameSimulator = False,
     device: Device = "auto",
 ) -> None:
     """Run the simulator until the budget is spent. The same command resumes."""
-    from emodm.simulation.simulator import simulator_command
+    from emodm.simulation.simulator import checked_recipe
     from emodm.study.problem_file import read_problem
     from emodm.study.study import Study
 
     refuse_extra_arguments(context)
-    options = assignments("--sbatch", sbatch or []) if slurm or sbatch else None
-    simulator_command(read_problem(problem), problem)  # Refuse before any folder is made.
+    flags = [item if "=" in item else f"{item}=" for item in sbatch or []]
+    options = assignments("--sbatch", flags) if slurm or sbatch else None
+    checked_recipe(read_problem(problem), problem)  # Refuse before any folder is made.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     opened = Study(
         study,
@@ -86,7 +91,7 @@ def solve(
         device=device,
     )
     try:
-        opened.solve(jobs, slurm=options, retry_failed=retry_failed)
+        opened.solve(jobs=jobs, lockstep=lockstep, slurm=options, retry_failed=retry_failed)
     except KeyboardInterrupt:
         stored = counted(len(opened.journal().results), "result")
         print(f"Stopped, with {stored} stored. The same command resumes.", file=sys.stderr)

@@ -4,31 +4,39 @@ import logging
 import shutil
 import tempfile
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from pymoo.core.problem import Problem
 
-from emodm.arrays import Array
-from emodm.errors import EmodmError, require_whole
-from emodm.simulation.simulator import HOPELESS_FAILURES, Simulator
+from emodm.arrays import Array, Indices
+from emodm.errors import require_whole
+from emodm.simulation.outage import Outage
+from emodm.simulation.simulator import Simulator
+from emodm.simulation.slots import Slots, Task, in_turn
 from emodm.study.problem_file import read_problem
 
 logger = logging.getLogger(__name__)
 
 
 class FileProblem(Problem):
-    """Runs the simulator in temporary folders, and keeps them only if it never works.
+    """Runs the simulator in temporary folders, and keeps them only after an `Outage`.
 
-    A failed design is a row of NaN. A `Study` keeps every folder, and can resume.
+    A failed design is a row of NaN. `finished` holds the rows, F and G that the last call got to,
+    however it ended. A `Study` keeps every folder, and can resume.
     """
+
+    watches_outages = True
 
     def __init__(self, path: str | Path, jobs: int = 1) -> None:
         self.path, self.spec = Path(path).absolute(), read_problem(path)
         self.jobs = require_whole("jobs", jobs, 1)
         self.codec, self.conditions = self.spec.codec, self.spec.conditions
-        self._calls, self._worked, self._verdict = 0, False, ""
+        self.finished: tuple[Indices, Array, Array] | None = None
+        self._slots: Slots | None = None
+        self._calls = 0
         super().__init__(
             n_var=self.codec.n_var,
             n_obj=self.codec.n_obj,
@@ -41,36 +49,36 @@ class FileProblem(Problem):
         return self.path.stem
 
     def _evaluate(self, X: Array, out: dict[str, Any], *args: Any, **kwargs: Any) -> None:
-        if self._verdict:
-            raise EmodmError(self._verdict)
-        X = np.where(self.codec.discrete, np.rint(X), X)  # pymoo's operators make fractions.
-        root = Path(tempfile.mkdtemp(prefix="emodm-"))
+        X = self.codec.rounded(X)  # pymoo's operators make fractions.
+        Y, done = np.full((len(X), len(self.spec.outputs)), np.nan), np.zeros(len(X), dtype=bool)
+        first, self._calls = self._calls + 1, self._calls + len(X)
+        tasks = (Task(n, self.spec.simulator_input(x)) for n, x in enumerate(X, first))
+        root, keep = Path(tempfile.mkdtemp(prefix="emodm-")), False
         try:
-            Y = self._simulate(X, Simulator(self.spec, self.path, root))
+            with closing(self._slots_in(root).run(in_turn(tasks, self.jobs))) as results:
+                for number, result in results:
+                    done[number - first] = True
+                    if result.failure:
+                        logger.warning("design %d failed: %s", number, result.failure)
+                    else:
+                        Y[number - first] = result.values
+        except Outage as outage:
+            self._slots, keep = None, True
+            raise Outage(f"{self.path}: {outage}") from None
         finally:
-            if not self._verdict:
+            self.finished = np.flatnonzero(done), *self.spec.minimised(Y[done])
+            if not keep:
                 shutil.rmtree(root, ignore_errors=True)
         out["F"], G = self.spec.minimised(Y)
         if G.size:
             out["G"] = G
 
-    def _simulate(self, X: Array, simulator: Simulator) -> Array:
-        Y, first = np.full((len(X), len(self.spec.outputs)), np.nan), self._calls + 1
-        with closing(simulator.run(enumerate(X, first), self.jobs, self._hopeless)) as results:
-            for number, result in results:
-                self._calls += 1
-                if result.failure:
-                    logger.warning("design %d failed: %s", number, result.failure)
-                else:
-                    Y[number - first], self._worked = result.values, True
-        if self._hopeless():
-            cause = simulator.explain(number, result.failure)
-            self._verdict = f"{self.path}: the first {self._calls} designs all failed: {cause}"
-            raise EmodmError(self._verdict)
-        return Y
-
-    def _hopeless(self) -> bool:
-        return not self._worked and self._calls >= HOPELESS_FAILURES
+    def _slots_in(self, root: Path) -> Slots:
+        """They last from call to call, with the designs that are known to be good."""
+        if self._slots is None:
+            self._slots = Slots(Simulator.of_file(self.spec, self.path, root), self.jobs)
+        self._slots.simulator = replace(self._slots.simulator, root=root)
+        return self._slots
 
 
 def load_problem(path: str | Path, *, jobs: int = 1) -> FileProblem:

@@ -33,7 +33,10 @@ _EARLIER, _LATER = Span(-math.inf, -math.inf), Span(math.inf, math.inf)
 
 
 class Watch(Generic[Key]):
-    """Holds failures back. `succeeded` and `checked` return those that count from now on."""
+    """Holds failures back. `succeeded` and `checked` return those that count from now on.
+
+    `patience` is the streak that raises suspicion until the first success.
+    """
 
     def __init__(self, patience: int = SUSPICIOUS_FAILURES) -> None:
         self.held: dict[Key, Span] = {}
@@ -53,18 +56,19 @@ class Watch(Generic[Key]):
         self._streak += 1
 
     def succeeded(self, span: Span = _LATER) -> list[Key]:
-        """A run that began before an outage may well end in it, so it vouches for no later one."""
-        cleared = [k for k, s in self.held.items() if s.start <= span.start and s.end <= span.end]
+        """A run that began before an outage may well end in it, so it vouches from its start."""
+        cleared = [key for key, failure in self.held.items() if failure.end <= span.start]
         for key in cleared:
             del self.held[key]
         if not (self.held and self.suspicious):
-            self._streak = self._failed_checks = 0
+            self._patience, self._streak, self._failed_checks = SUSPICIOUS_FAILURES, 0, 0
         return cleared
 
     def checked(self, worked: bool, span: Span = _LATER) -> list[Key]:
         if worked:
             self._streak = self._failed_checks = 0
             return self.succeeded(span)
-        self._streak += 1
-        self._failed_checks += 1
+        if self.held:
+            self._streak += 1
+            self._failed_checks += 1
         return []

@@ -4,13 +4,17 @@ A worker starts once for every design and imports this, so it keeps to the stand
 """
 
 import math
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import islice
 from numbers import Real
 from typing import Any
 
 EXTRA_CHARACTERS = 200
 """A longer text is a log and not an output. It stays in the design's folder."""
+
+EXTRA_ENTRIES, MOST_EXTRAS = 20, 1000
+"""Likewise a longer list is a curve or a field, and so are more extras than this in all."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +41,8 @@ def judge(found: Mapping[str, Any], outputs: Mapping[str, Sequence[float]]) -> R
             faults.append(f"{name} is not a finite number")
         elif not lower <= value <= upper:
             faults.append(f"{name} is outside its plausible range [{lower:g}, {upper:g}]")
-    extras = {
-        str(name): scalar
-        for name, value in found.items()
-        if name not in outputs and (scalar := _scalar(value)) is not None
-    }
+    others = (pair for k, v in found.items() if k not in outputs for pair in _flat(str(k), v))
+    extras = dict(islice((pair for pair in others if pair[0] not in outputs), MOST_EXTRAS))
     return Result(values, faults[0] if faults else "", extras)
 
 
@@ -54,6 +55,15 @@ def _number(value: Any) -> float:
         return math.nan if isinstance(value, bool) else float(value)
     except (TypeError, ValueError, OverflowError):
         return math.nan
+
+
+def _flat(name: str, value: Any, depth: int = 3) -> Iterator[tuple[str, float | str]]:
+    """Entries of short lists and mappings are named like a vector's: `modes_0`, `mesh_cells`."""
+    if (scalar := _scalar(value)) is not None:
+        yield name, scalar
+    elif depth and isinstance(value, list | dict) and len(value) <= EXTRA_ENTRIES:
+        for key, entry in value.items() if isinstance(value, dict) else enumerate(value):
+            yield from _flat(f"{name}_{key}", entry, depth - 1)
 
 
 def _scalar(value: Any) -> float | str | None:

@@ -1,34 +1,42 @@
-"""Running a problem file's simulator on many designs, each in a folder of its own."""
+"""A problem's simulator, which evaluates each design in a folder of its own."""
 
 from __future__ import annotations
 
 import errno
+import hashlib
 import json
+import logging
 import os
-import shlex
 import shutil
-import subprocess
 import sys
-from collections.abc import Callable, Generator, Iterable
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
-from itertools import islice
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 from threading import Event
-from typing import TYPE_CHECKING, Protocol
+from typing import TYPE_CHECKING, Any
 
-from emodm.arrays import Array
+import numpy as np
+
 from emodm.errors import EmodmError
-from emodm.files import atomic
-from emodm.simulation.layout import JOB, LOG, RESULT, design_folder
+from emodm.simulation import templates
+from emodm.simulation.command import resolve_command
+from emodm.simulation.job import Job, Recipe
+from emodm.simulation.launching import Ending, Function, FunctionLauncher, Launcher, launch_locally
+from emodm.simulation.layout import LOG, RESULT, design_folder, private_name
+from emodm.simulation.logs import last_lines
 from emodm.simulation.result import Result, failed
+from emodm.simulation.sources import fingerprint, first_edited, watched
 from emodm.simulation.spec import SimulatorSpec
-from emodm.simulation.worker import read_result
+from emodm.text import require_file
 
 if TYPE_CHECKING:
     from emodm.study.problem_file import ProblemSpec
 
-HOPELESS_FAILURES = 8
-"""A simulator that fails on half of all designs starts with this many failures once in 256 runs."""
+logger = logging.getLogger(__name__)
+
+Design = Mapping[str, Any]
+"""The variables and conditions by name, as a simulator reads them."""
 
 LAUNCHES = 2
 """A worker that ends with no result, as on a node that fails, gets one more chance."""
@@ -36,94 +44,83 @@ LAUNCHES = 2
 FULL_DISK_BYTES = 1 << 20
 """With less room than this, a failure is taken to be the disk's and not the design's."""
 
-LOG_LINES, LOG_BYTES = 15, 3000
-"""How much of the end of a log an error shows."""
+FIRST_CHECK = 1_000_001
+"""A check has an id that no design has, since a simulator may name or cache its work by id."""
 
 
-class Launcher(Protocol):
-    def __call__(self, folder: Path, cancelled: Event, /) -> None:
-        """Run a worker on the folder. Return when it has ended, and end it if `cancelled`."""
-
-
-def launch_locally(folder: Path, cancelled: Event) -> None:
-    command = [sys.executable, "-P", "-m", "emodm.simulation.worker", str(folder)]
-    with (folder / LOG).open("ab") as log:
-        worker = subprocess.Popen(
-            command, stdin=subprocess.DEVNULL, stdout=log, stderr=log, start_new_session=True
-        )
-    while worker.poll() is None:
-        if cancelled.wait(0.01):
-            worker.terminate()
-            worker.wait()
-
-
+@dataclass(frozen=True)
 class Simulator:
-    """The simulator of the problem file `source`, keeping its designs' folders under `root`."""
+    """`identity` is all that decides a design's result, and is the same wherever the project is."""
 
-    def __init__(
-        self, spec: ProblemSpec, source: Path, root: Path, launch: Launcher = launch_locally
-    ) -> None:
-        command = simulator_command(spec, source)
-        assert spec.simulator is not None
-        self._spec, self._root, self._launch = spec, root, launch
-        self._job = {
-            "command": command,
-            "home": str(source.absolute().parent),
-            "timeout": spec.simulator.timeout,
-            "retries": spec.simulator.retries,
-            "outputs": spec.outputs,
-        }
+    root: Path
+    recipe: Recipe
+    identity: str
+    launch: Launcher
+
+    @classmethod
+    def of_file(
+        cls, spec: ProblemSpec, source: Path, root: Path, launch: Launcher = launch_locally
+    ) -> Simulator:
+        """The simulator of the problem file `source`, with its designs' folders under `root`."""
+        simulator, home = require_simulator(spec.simulator, source), source.absolute().parent
+        recipe = checked_recipe(spec, source, root)
+        digests = fingerprint(simulator, home, shared=False)
+        stated = simulator.model_dump(exclude={"timeout", "retries"})
+        identity = json.dumps([stated, recipe.readings, spec.outputs, sorted(digests.values())])
+        return cls(root, replace(recipe, sources=watched(digests, home)), identity, launch)
+
+    @classmethod
+    def of_function(cls, spec: ProblemSpec, function: Function, root: Path) -> Simulator:
+        identity = json.dumps([getattr(function, "__qualname__", ""), spec.outputs])
+        return cls(root, Recipe("", spec.outputs), identity, FunctionLauncher(function))
 
     def folder(self, number: int) -> Path:
-        return design_folder(self._root, number)
+        return design_folder(self.root, number)
 
-    def run(
-        self,
-        designs: Iterable[tuple[int, Array]],
-        jobs: int = 1,
-        halted: Callable[[], bool] = lambda: False,
-    ) -> Generator[tuple[int, Result], None, None]:
-        """Yield results as they arrive. While `halted()`, no further design is started.
+    def unused_number(self) -> int:
+        return next(number for number in count(FIRST_CHECK) if not self.folder(number).exists())
 
-        Closing the iterator ends the evaluations that are under way.
-        """
-        waiting, cancelled = iter(designs), Event()
-        running: dict[Future[Result], int] = {}
-        with ThreadPoolExecutor(jobs) as pool:
-            try:
-                while True:
-                    for number, x in islice(waiting, 0 if halted() else jobs - len(running)):
-                        running[pool.submit(self._evaluate, number, x, cancelled)] = number
-                    if not running:
-                        return
-                    for future in wait(running, return_when=FIRST_COMPLETED).done:
-                        yield running.pop(future), future.result()
-            finally:
-                cancelled.set()
+    def evaluate(self, number: int, design: Design, cancelled: Event) -> Result:
+        """The result that an earlier run left for this very design, or else a new one."""
+        key = hashlib.sha256(json.dumps([self.identity, design], sort_keys=True).encode())
+        job = Job(self.folder(number).absolute(), number, design, key.hexdigest(), self.recipe)
+        job.write()
+        if not (result := job.result()) and (job.folder / RESULT).exists():
+            path = self.folder(number) / RESULT
+            logger.info("%s is damaged, or not this design's, so the design is run.", path)
+        ending = Ending()
+        for _ in range(LAUNCHES):
+            if not (result or ending.final or cancelled.is_set()):
+                self._require_unedited()
+                ending = self.launch(job, cancelled)
+                result = job.result()
+        if not result:
+            self._require_unedited()
+            result = failed(self.recipe.outputs, "its job ended without a result")
+        if result.failure and shutil.disk_usage(job.folder).free < FULL_DISK_BYTES:
+            self.forget(number)
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(job.folder))
+        if result.failure and ending.reason:
+            return replace(result, failure=f"{result.failure}: {ending.reason}")
+        return result
+
+    def forget(self, number: int) -> None:
+        """Have a design run afresh the next time."""
+        (self.folder(number) / RESULT).unlink(missing_ok=True)
 
     def explain(self, number: int, failure: str) -> str:
         """A failure with the end of its log."""
-        path = self.folder(number) / LOG
-        if not path.exists():
+        if not (path := self.folder(number) / LOG).exists():
             return failure
-        with path.open("rb") as log:
-            log.seek(max(0, path.stat().st_size - LOG_BYTES))
-            lines = log.read().decode(errors="replace").splitlines()[-LOG_LINES:]
-        return "\n  ".join([f"{failure}. The end of {path}:", *lines])
+        return "\n  ".join([f"{failure}. The end of {path}:", *last_lines(path)])
 
-    def _evaluate(self, number: int, x: Array, cancelled: Event) -> Result:
-        folder = self.folder(number).absolute()
-        with atomic(folder / JOB) as draft:
-            job = self._job | {"id": number, "input": self._spec.simulator_input(x)}
-            draft.write_text(json.dumps(job))
-        for _ in range(LAUNCHES):
-            if not (read_result(folder) or cancelled.is_set()):
-                self._launch(folder, cancelled)
-        result = read_result(folder) or failed(self._spec.outputs, "its job ended without a result")
-        if result.failure and shutil.disk_usage(folder).free < FULL_DISK_BYTES:
-            (folder / RESULT).unlink(missing_ok=True)
-            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC), str(folder))
-        return result
+    def _require_unedited(self) -> None:
+        if name := first_edited(self.recipe.sources, Path(self.recipe.home)):
+            raise EmodmError(
+                f"{name} was edited or removed while designs were running, so no more were "
+                "started. Undo that or, if the simulator gives the same results as before, go on "
+                "with `--same-simulator`."
+            )
 
 
 def require_simulator(simulator: SimulatorSpec | None, source: Path) -> SimulatorSpec:
@@ -132,25 +129,55 @@ def require_simulator(simulator: SimulatorSpec | None, source: Path) -> Simulato
     return simulator
 
 
-def simulator_command(spec: ProblemSpec, source: Path) -> list[str]:
-    """The words of the command. Files that lie beside the problem file get their full paths."""
-    if spec.simulator is None:
-        raise EmodmError(f"{source}: has no `simulator`; add one, or use `emodm ask` and `tell`")
-    if spec.simulator.python:
-        caller = [sys.executable, "-P", "-m", "emodm.simulation.function"]
-        return [*caller, "{home}", spec.simulator.python, "{input}", "{output}"]
-    home = source.absolute().parent
-    words = [_anchored(word, home) for word in shlex.split(spec.simulator.command or "")]
-    if shutil.which(program := words[0].replace("{home}", str(home))) is None:
+def middle_design(spec: ProblemSpec) -> Design:
+    return spec.simulator_input(spec.codec.decode(np.full((1, spec.codec.n_var), 0.5))[0])
+
+
+def checked_recipe(spec: ProblemSpec, source: Path, root: Path | None = None) -> Recipe:
+    """Refuse a simulator that cannot start, before anything is spent on it."""
+    simulator, home = require_simulator(spec.simulator, source), source.absolute().parent
+    if sys.platform == "win32":
+        raise EmodmError(
+            f"{source}: running a `simulator` needs Linux, macOS or WSL; "
+            "on Windows, pass a function to `Study.solve`, or use `emodm ask` and `tell`"
+        )
+    if not home.is_dir():
+        raise EmodmError(f"{home}: the simulator's folder is gone; name the problem file again")
+    command = resolve_command(simulator, home, root)
+    unused = _unused_variables(spec, simulator, source)
+    program = command.words[0].replace("{home}", str(home))
+    for name in simulator.templates:
+        program = str(home / name) if program == f"{{folder}}/{private_name(name)}" else program
+    if shutil.which(program) is None:
         fault = "is not executable; run `chmod +x` on it"
         if not Path(program).is_file():
             fault = "is neither beside the problem file nor on the PATH"
         raise EmodmError(f"{source}: simulator.command: {program} {fault}")
-    return words
+    if root and unused and simulator.templates and "{input}" not in "".join(command.words):
+        logger.warning("%s: no template uses %s.", source, ", ".join(unused))
+    readings = {
+        name: reading.model_dump(exclude_defaults=True) | {"unit": spec.units.get(name, "")}
+        for name, reading in simulator.outputs.items()
+    }
+    return Recipe(
+        str(home),
+        spec.outputs,
+        command.words,
+        command.copies,
+        simulator.templates,
+        readings,
+        timeout=simulator.timeout,
+        retries=simulator.retries,
+    )
 
 
-def _anchored(word: str, home: Path) -> str:
-    option, equals, name = word.rpartition("=")
-    exists = os.path.exists if "/" in name else os.path.isfile
-    own = Path(name).name in ("input.json", "output.json")
-    return f"{option}{equals}{home / name}" if exists(home / name) and not own else word
+def _unused_variables(spec: ProblemSpec, simulator: SimulatorSpec, source: Path) -> list[str]:
+    """Fill each template once, which also shows its faults."""
+    used: set[str] = set()
+    for name in simulator.templates:
+        path = require_file(source.parent / name, templates.LARGEST_MEGABYTES)
+        try:
+            templates.filled(path.read_bytes(), middle_design(spec), used)
+        except EmodmError as error:
+            raise EmodmError(f"{path}: {error}") from None
+    return [name for name in spec.variables if name not in used]

@@ -1,22 +1,30 @@
 """The files that make up a simulator, and digests that show when one of them is edited."""
 
+from __future__ import annotations
+
 import ast
 import hashlib
-import os
-import re
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from emodm.simulation.layout import INPUT, OUTPUT
-from emodm.simulation.spec import SimulatorSpec
+from emodm.simulation.command import resolve_command
+
+if TYPE_CHECKING:
+    from emodm.simulation.spec import SimulatorSpec
+
+WATCHED_BYTES = 10_000_000
+"""Larger files are compared when a run starts, and not again before each design."""
 
 
-def fingerprint(simulator: SimulatorSpec | None, home: Path) -> dict[str, str]:
-    """The digest of each of the simulator's files, by its path from `home`."""
-    files = with_imports(named_files(simulator, home), home) if simulator else []
-    return {Path(os.path.relpath(file, home)).as_posix(): file_digest(file) for file in files}
+def fingerprint(
+    simulator: SimulatorSpec | None, home: Path, *, shared: bool = True
+) -> dict[str, str]:
+    """The digest of each of the simulator's files, by its path from `home` if it has one."""
+    files = with_imports(named_files(simulator, home, shared=shared), home) if simulator else []
+    paths = [file.relative_to(home) if file.is_relative_to(home) else file for file in files]
+    return {path.as_posix(): file_digest(home / path) for path in paths}
 
 
 def edited(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
@@ -24,14 +32,29 @@ def edited(before: Mapping[str, str], now: Mapping[str, str]) -> list[str]:
     return [name for name, digest in before.items() if now.get(name, digest) != digest]
 
 
-def named_files(simulator: SimulatorSpec, home: Path) -> list[Path]:
-    """The programs, scripts and data near `home` that the simulator names."""
+def watched(digests: Mapping[str, str], home: Path) -> dict[str, str]:
+    return {name: d for name, d in digests.items() if (home / name).stat().st_size <= WATCHED_BYTES}
+
+
+def first_edited(digests: Mapping[str, str], home: Path) -> str:
+    """The name of a file that is gone or no longer has its digest, if there is one."""
+    for name, digest in digests.items():
+        if not (home / name).is_file() or file_digest(home / name) != digest:
+            return name
+    return ""
+
+
+def named_files(simulator: SimulatorSpec, home: Path, *, shared: bool = True) -> list[Path]:
+    """The programs, templates and data that the simulator names.
+
+    `shared` adds the data that is named from `{home}`, which the simulator itself may write to.
+    """
+    command = resolve_command(simulator, home)
+    names = [*command.programs, *command.copies, *(command.shared if shared else ())]
+    paths = [home / name for name in [*names, *simulator.templates]]
     if simulator.python:
-        return list(_modules_along(home, simulator.python.partition(":")[0].split(".")))
-    words = shlex.split(simulator.command or "")
-    names = [re.sub(r"^\{home\}/", "", word.rpartition("=")[2]) for word in words]
-    paths = [home / name for name in names if Path(name).name not in (INPUT, OUTPUT)]
-    return [path for path in paths if path.is_relative_to(home) and os.path.isfile(path)]  # noqa: PTH113
+        paths += _modules_along(home, simulator.python.partition(":")[0].split("."))
+    return [path for path in paths if path.is_file()]
 
 
 def with_imports(files: Iterable[Path], root: Path) -> list[Path]:

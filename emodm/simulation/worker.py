@@ -2,110 +2,138 @@
 
 It outlives the program that started it, so an evaluation that is under way when that program is
 killed still ends, or times out, and is found by the next run. It starts once for every design, and
-so keeps to the standard library.
-
-A design's folder holds job.json, log.txt, result.json, and a subfolder for each attempt.
+so loads no large library.
 """
 
 import fcntl
 import json
-import os
-import re
 import shlex
+import shutil
 import signal
-import subprocess
 import sys
 import time
-from contextlib import suppress
-from dataclasses import asdict
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
-from typing import IO, Any
 
-from emodm.files import atomic
-from emodm.simulation.layout import JOB, LOG, RESULT
-from emodm.simulation.result import Result, failed, judge
-
-SHUTDOWN_SECONDS = 2
-"""When a whole job is cancelled, the simulator may get the signal this much before its worker."""
+from emodm.simulation.job import Job, read_object
+from emodm.simulation.layout import INPUT, LOG, OUTPUT, private_name
+from emodm.simulation.logs import Log
+from emodm.simulation.processes import execute
+from emodm.simulation.readings import LARGEST_BYTES, read_outputs
+from emodm.simulation.result import Result, failed
+from emodm.simulation.sources import first_edited
+from emodm.simulation.templates import filled
 
 QUOTED_CHARACTERS = 300
 """How much of an output that was not accepted goes into the log."""
 
 
-def read_result(folder: Path) -> Result | None:
-    path = folder / RESULT
-    return Result(**json.loads(path.read_bytes())) if path.exists() else None
-
-
 def supervise(folder: Path) -> None:
     """Evaluate the folder's job, unless an earlier worker has done so or is about to."""
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(1))
-    with (folder / ".lock").open("a") as lock, (folder / LOG).open("ab", buffering=0) as log:
+    signal.signal(signal.SIGTERM, _leave)
+    with (folder / ".lock").open("a") as lock, closing(Log(folder / LOG)) as log:
         with suppress(OSError):  # Without locks the work may be done twice, in separate folders.
             fcntl.flock(lock, fcntl.LOCK_EX)
-        if read_result(folder):
+        if (job := Job.read(folder)).result():
             return
-        job = json.loads((folder / JOB).read_bytes())
-        for _ in range(job["retries"] + 1):
-            if not (result := _attempt(job, folder, log)).failure:
+        for _ in range(job.recipe.retries + 1):
+            if name := first_edited(job.recipe.sources, Path(job.recipe.home)):
+                log.note(f"not run, since {name} was edited or removed")
+                return
+            if not (result := _attempt(job, log, lock.fileno())).failure:
                 break
-        with atomic(folder / RESULT) as draft:
-            draft.write_text(json.dumps(asdict(result)))
+        job.store(result)
 
 
-def _attempt(job: dict[str, Any], folder: Path, log: IO[bytes]) -> Result:
-    work = folder / f"attempt-{len(list(folder.glob('attempt-*'))) + 1}"
-    work.mkdir()
-    source, target = work / "input.json", work / "output.json"
-    source.write_text(json.dumps(job["input"]))
-    fill = {"input": source, "output": target, "folder": work, "id": job["id"], "home": job["home"]}
-    placeholder = re.compile(rf"(?<!\$)\{{({'|'.join(fill)})\}}")
-    command = [placeholder.sub(lambda name: str(fill[name[1]]), word) for word in job["command"]]
-    _note(log, f"{work.name}: {shlex.join(command)}")
-    if failure := _execute(command, work, log, job["timeout"]):
-        return failed(job["outputs"], failure)
-    if (found := _read_object(target)) is None:
-        _note(log, 'the command must write an object such as {"mass": 3.2} to the file {output}')
-        failure = "the output is not a JSON object" if target.exists() else "wrote no output"
-        return failed(job["outputs"], failure)
-    if (result := judge(found, job["outputs"])).failure:
-        _note(log, f"the output was {json.dumps(found):.{QUOTED_CHARACTERS}}")
-    return result
+def _leave(*_: object) -> None:
+    """A second SIGTERM must not cut short the simulator's grace."""
+    signal.signal(signal.SIGTERM, lambda *_: None)
+    sys.exit(1)
 
 
-def _read_object(path: Path) -> dict[str, Any] | None:
-    try:
-        found = json.loads(path.read_bytes())
-    except (OSError, ValueError, RecursionError):
-        return None
-    return found if isinstance(found, dict) else None
+def _attempt(job: Job, log: Log, lock: int) -> Result:
+    recipe, printed = job.recipe, bytearray()
+    taken = {path.name for path in job.folder.glob("attempt-*")}
+    names = (f"attempt-{number}" for number in range(1, len(taken) + 2))
+    work = job.folder / next(name for name in names if name not in taken)
+    command = [job.fill(word, work) for word in recipe.command]
+    log.note(f"{work.name}: {shlex.join(command)}")
+    keep = any(not reading.get("file") for reading in recipe.readings.values())
 
+    def relay(content: bytes) -> None:
+        log.write(content)
+        if keep and len(printed) <= LARGEST_BYTES:
+            printed.extend(content)
 
-def _note(log: IO[bytes], text: str) -> None:
-    log.write(f"--- {text}\n".encode(errors="replace"))
-
-
-def _execute(command: list[str], work: Path, log: IO[bytes], timeout: float | None) -> str:
-    """Run the command in a process group that ends with it. Return what went wrong."""
-    try:
-        process = subprocess.Popen(
-            command, cwd=work, stdin=subprocess.DEVNULL, stdout=log, stderr=log, process_group=0
+    with _inputs(job, work):
+        start = time.monotonic()
+        failure = execute(
+            command, work, relay, timeout=recipe.timeout, grace=recipe.grace, lock=lock
         )
-    except OSError as error:
-        return f"could not start {command[0]}: {error.strerror}"
+        seconds = time.monotonic() - start
+        result = failed(recipe.outputs, failure) if failure else _outputs(job, work, printed, log)
+    return replace(result, seconds=seconds)
+
+
+@contextmanager
+def _inputs(job: Job, work: Path) -> Iterator[None]:
+    """Fill the attempt's folder. Copies that the simulator only read are removed afterwards."""
+    home, stamps = Path(job.recipe.home), {}
+
+    def copy(source: str | Path, target: str | Path) -> None:
+        Path(target).parent.mkdir(parents=True, exist_ok=True)
+        Path(target).unlink(missing_ok=True)
+        shutil.copy2(source, target)
+        stamps[Path(target)] = _stamp(Path(target))
+
+    work.mkdir()
+    for name in job.recipe.copies:
+        if (home / name).is_dir():
+            shutil.copytree(
+                home / name, work / private_name(name), copy_function=copy, dirs_exist_ok=True
+            )
+        else:
+            copy(home / name, work / private_name(name))
+    for name in job.recipe.templates:
+        (target := work / private_name(name)).parent.mkdir(parents=True, exist_ok=True)
+        target.unlink(missing_ok=True)
+        stamps.pop(target, None)
+        target.write_bytes(filled((home / name).read_bytes(), job.input))
+        shutil.copymode(home / name, target)
+    for reading in job.recipe.readings.values():
+        if (stale := work / job.fill(reading.get("file", ""), work)) in stamps:
+            stale.unlink(missing_ok=True)
+    (work / INPUT).write_text(json.dumps(job.input))
     try:
-        code = process.wait(timeout)
-    except subprocess.TimeoutExpired:
-        return f"timed out after {timeout:g} s"
+        yield
     finally:
-        with suppress(ProcessLookupError, PermissionError):
-            os.killpg(process.pid, signal.SIGKILL)
-        process.wait()
-    if abs(code) in (signal.SIGTERM, 128 + signal.SIGTERM):
-        time.sleep(SHUTDOWN_SECONDS)
-    if code < 0:
-        return f"killed by signal {-code} ({signal.strsignal(-code)})"
-    return f"exit status {code}" if code else ""
+        for path, stamp in stamps.items():
+            with suppress(OSError):
+                if _stamp(path) == stamp:
+                    path.unlink()
+
+
+def _stamp(path: Path) -> tuple[int, int]:
+    status = path.stat()
+    return status.st_size, status.st_mtime_ns
+
+
+def _outputs(job: Job, work: Path, printed: bytearray, log: Log) -> Result:
+    recipe, written = job.recipe, read_object(work / OUTPUT)
+    if written is None and not recipe.readings:
+        log.note('the command must write an object such as {"mass": 3.2} to the file {output}')
+        exists = (work / OUTPUT).exists()
+        cause = "the output is not a JSON object" if exists else "wrote no output"
+        return failed(recipe.outputs, cause)
+    read, faults = read_outputs(recipe.readings, lambda name: work / job.fill(name, work), printed)
+    for name, fault in faults.items():
+        log.note(f"{name}: {fault}")
+    found = {k: v for k, v in (written or {}).items() if k not in recipe.readings} | read
+    if (result := job.judge(found)).failure:
+        log.note(f"the output was {json.dumps(found):.{QUOTED_CHARACTERS}}")
+    return result
 
 
 if __name__ == "__main__":

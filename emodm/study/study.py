@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from emodm.samplers.model import Model
+    from emodm.simulation.launching import Function
     from emodm.study.adding import Addition
     from emodm.study.amending import Amendment
     from emodm.study.findings import Findings
@@ -110,27 +111,26 @@ class Study:
 
     def solve(
         self,
+        function: Function | None = None,
         jobs: int = 1,
         *,
+        lockstep: bool = False,
         slurm: Mapping[str, object] | None = None,
         retry_failed: bool = False,
     ) -> None:
-        """Spend the rest of the budget on the simulator, `jobs` designs at a time.
+        """Spend the rest of the budget on the simulator or a `function`, `jobs` designs at a time.
 
-        With `slurm`, a mapping of sbatch's options that may be empty, each design is a job.
+        A free slot gets a new design at once, unless `lockstep` makes it wait for its batch. With
+        `slurm`, a mapping of sbatch's options that may be empty, each design is a job.
         """
-        from emodm.simulation.simulator import Launcher, launch_locally
-        from emodm.study.solving import solve
+        from emodm.study.solving import simulator_of, solve
 
         require_count("jobs", jobs)
         with Journal.writing(self.path) as journal:
-            require_same_simulator(journal)
-            launch: Launcher = launch_locally
-            if slurm is not None and journal.spec.simulator:
-                from emodm.simulation.slurm import SlurmLauncher
-
-                launch = SlurmLauncher(journal.spec.simulator, slurm)
-            solve(journal, launch, jobs, retry_failed, self.device)
+            if function is None:
+                require_same_simulator(journal)
+            simulator = simulator_of(journal, function, slurm)
+            solve(journal, simulator, jobs, self.device, lockstep=lockstep, retry=retry_failed)
 
     def add(self, designs: Source, *, reference: bool = False) -> Addition:
         """Take in designs of this problem: a table, a JSON file, or dicts as the simulator reads.
