@@ -85,8 +85,8 @@ def add(journal: Journal, rows: Rows) -> Addition:
     """Store the rows in one entry. Adding them again changes nothing."""
     spec, addition, fresh = journal.spec, Addition(), list[int]()
     twins: dict[bytes, list[int]] = {}
-    for number, key in enumerate(_keys(journal.designs(range(1, len(journal) + 1))), start=1):
-        twins.setdefault(key, []).append(number)
+    for old, key in enumerate(_keys(journal.designs(range(1, len(journal) + 1))), start=1):
+        twins.setdefault(key, []).append(old)
     results, partial = dict(journal.results), dict(journal.partial)
     for row, (key, reading) in enumerate(zip(_keys(rows.X), rows.readings, strict=True)):
         number = _same_evaluation(twins.setdefault(key, []), reading, results, spec)

@@ -137,7 +137,7 @@ def _judged_anew(
     gained = [name for name in new.outputs if name not in old]
     stored = with_extras(journal) if gained else journal.results
     _require_given(gained, [result for result in stored.values() if not result.failure])
-    results, partial, incomplete = {}, {}, set()
+    results, partial, incomplete = dict[int, Result](), dict[int, Result](), set[int]()
     for number, before in (journal.partial | stored).items():
         given = {name: v for name, v in zip(old, before.values, strict=True) if not np.isnan(v)}
         result = replace(judge({**before.extras, **given}, new.outputs), seconds=before.seconds)

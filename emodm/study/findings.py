@@ -38,7 +38,7 @@ class Findings:
         self.ids: Indices = np.array(sorted(journal.results), dtype=int)
         self.Y = journal.outputs()[self.ids - 1]
         self.F, self.G = self.spec.minimised(self.Y)
-        self.succeeded: Mask = np.isfinite(self.Y).all(axis=1)
+        self.succeeded: Mask = np.asarray(np.isfinite(self.Y).all(axis=1))
         self.allowed: Mask = ~np.isin(self.ids, list(journal.outside))
         self.feasible: Mask = self.succeeded & self.allowed & (self.G <= 0).all(axis=1)
 

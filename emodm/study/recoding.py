@@ -27,7 +27,7 @@ def recoded(
     ):
         if name not in new.variables:
             raise EmodmError(f"--was: {unknown('new variable', name, fresh)}")
-    X, former = np.empty((len(journal), new.codec.n_var)), {}
+    X, former = np.empty((len(journal), new.codec.n_var)), dict[str, list[Label]]()
     for name, variable in new.variables.items() if len(journal) else ():
         if name in old.variables and variable.ordered and old.variables[name].ordered:
             X[:, new.codec.slices[name]] = before[:, old.codec.slices[name]]

@@ -109,7 +109,7 @@ def read_designs(spec: ProblemSpec, source: Source) -> tuple[pd.DataFrame, Array
 def read_results(spec: ProblemSpec, table: pd.DataFrame) -> list[Reading]:
     """What each row says. Columns that the problem does not know are kept as extra outputs."""
     outputs = list(spec.outputs)
-    others = [c for c in table if name_key(c) not in spec.name_keys]
+    others = [c for c in map(str, table) if name_key(c) not in spec.name_keys]
     _refuse_misspelt_outputs(table, outputs, others)
     if predicted := [name for name in outputs if {f"{name}_low", f"{name}_high"} <= {*others}]:
         raise EmodmError(
@@ -188,7 +188,7 @@ def _frame(spec: ProblemSpec, source: Source) -> pd.DataFrame:
     return frame
 
 
-def _cells(spec: ProblemSpec, design: Mapping[str, Any], source: str) -> Iterator[tuple[str, Any]]:
+def _cells(spec: ProblemSpec, design: Mapping[Any, Any], source: str) -> Iterator[tuple[str, Any]]:
     variables = {name_key(variable.name): variable for variable in spec.codec.variables}
     for name, value in design.items():
         values, variable = np.array(value, dtype=object), variables.get(name_key(name))

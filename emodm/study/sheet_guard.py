@@ -52,7 +52,7 @@ def _own_work(journal: Journal, path: Path) -> str | None:
         return "rows of your own"
     stored = journal.designs(ids.astype(int).tolist())
     if (edited := edits.compare(table_values(table, codec, [])[0], stored, codec)[0]).any():
-        return f"edits to {id_ranges(ids[edited.any(axis=1)].astype(int))}"
+        return f"edits to {id_ranges(ids.to_numpy(int)[edited.any(axis=1)])}"
     if path.suffix.lower() == ".xlsx" and (parts := _beyond_cells(path)):
         return parts
     in_table = table.shape[1] + np.count_nonzero(cell_grid(table) != "")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from emodm.arrays import Array, Indices
+from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
 from emodm.simulation.result import Result
 from emodm.study import edits
@@ -65,7 +65,7 @@ def review(journal: Journal, source: pd.DataFrame | str | Path, all_edited: bool
     return receipt
 
 
-def _take(receipt: Receipt, journal: Journal, number: int, reading: Reading, due: Array) -> None:
+def _take(receipt: Receipt, journal: Journal, number: int, reading: Reading, due: Mask) -> None:
     """Add one design's row to the receipt. Without a value for a `due` output, the design fails."""
     spec, stored = journal.spec, journal.results.get(number)
     before = stored or journal.partial.get(number)
