@@ -14,6 +14,8 @@ class Text:
     text: str
     note: bool = False
     lead: bool = False
+    items: Sequence[str] = ()
+    """A list under the paragraph."""
 
 
 @dataclass(frozen=True)

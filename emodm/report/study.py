@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -46,7 +47,8 @@ def write_study_report(
             *evidence(found, row, tolerances),
         ]
     sections = sections or [Section("Summary", [_facts(status), Text("No results yet.")])]
-    sections += [_progress(status), _failures(status), _problem(found)]
+    record = _progress(status), _failures(status), _problem(found)
+    sections += [replace(section, group="The record") for section in record]
     aims = [f"{objective.goal} {name}" for name, objective in found.spec.objectives.items()]
     subtitle = f"{', '.join(aims)}, over {counted(found.spec.codec.n_var, 'variable')}"
     write_page(path, f"Study {journal.path.name}", sections, "M" + subtitle[1:])
@@ -84,7 +86,7 @@ def _summary(found: Findings, status: Status, chosen: Pick, star: str, why: str)
         Text(why),
         _facts(status),
         _outputs(found, chosen),
-        *([Text(f"The reference (◆) is {'; '.join(verdict)}.")] if verdict else []),
+        *([Text(f"The reference (◆), {verdict[0]}", items=verdict[1:])] if verdict else []),
         *(Text(f"{note.rstrip('.')}.", note=True) for note in notes),
     ]
 
@@ -158,7 +160,7 @@ def _problem(found: Findings) -> Section:
     limits = [
         [
             spec.label(r.column.name),
-            f"{r.sign} {r.limit:g}",
+            f"{r.sign} {r.limit:.12g}".replace("<=", "≤").replace(">=", "≥"),
             f"{(r.shortfall() == 0).sum()} of {results}",
         ]
         for r in constraints(found)

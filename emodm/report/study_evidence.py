@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import numpy as np
+import pandas as pd
 
 from emodm.report.blocks import Block, Figure, Section, Table, Text
 from emodm.report.page import COLOURS
 from emodm.study.findings import Findings
 from emodm.study.prediction import FEWEST_RESULTS, Predictor
-from emodm.study.sensitivity import Sensitivity, parts_of, sensitivity
+from emodm.study.sensitivity import parts_of, sensitivity
 from emodm.study.tolerances import BUILDS, Builds, Tolerances
+from emodm.study.wording import listed
 
 GROUP = "Predicted by a model"
 
 STRETCHES = 8
 """A vector's effect is also shown for this many stretches of it."""
 
-MOST_VARIABLES, MOST_PLOTS = 25, 8
-"""What a reader takes in: rows of shares, and plots of held-out predictions."""
+MOST_VARIABLES, MOST_CAVEATS, MOST_PLOTS = 25, 8, 8
+"""What a reader takes in: rows of shares, caveats about them, and plots of held-out predictions."""
 
 
 def evidence(found: Findings, star: int, tolerances: Tolerances | None) -> list[Section]:
@@ -45,7 +47,7 @@ def _tolerances(predictor: Predictor, builds: Builds) -> list[Block]:
         for (name, (low, high)), observed in zip(fares.ranges.items(), found.Y[star], strict=True)
     ]
     built = f"design {found.ids[star]} with {fares.tolerances}"
-    verdict = f"About {fares.feasible:.0%} of builds of {built} would meet every constraint."
+    verdict = f"Of builds of {built}, {fares.feasible:.0%} are predicted to meet every limit."
     caption = (
         f"From {BUILDS} random builds, each value uniform within its tolerance. None was "
         "simulated. The ranges include the model's doubt about the change."
@@ -58,31 +60,33 @@ def _sensitivity(predictor: Predictor) -> list[Block]:
     codec = predictor.found.spec.codec
     whole, stretches = parts_of(codec, 1), parts_of(codec, STRETCHES)
     stretches = {name: cells for name, cells in stretches.items() if name not in whole}
-    result = sensitivity(predictor, whole | stretches)
-    blocks: list[Block] = [
-        Text(f"No shares for {name}: {reason}.", note=True)
-        for name, reason in result.withheld.items()
-    ]
-    if len(result.withheld) == len(predictor.names):
-        return blocks
     lead = (
         "The share of each output's variation, across the whole range of designs, in which a "
         "variable takes part. Variables that act together each count, so the sum can pass 100%."
     )
-    tables = [_shares(result, list(whole), "Variable")] * (len(whole) > 1 or not stretches)
+    blocks: list[Block] = [Text(lead)]
+    if len(whole) > 1 or not stretches:
+        result = sensitivity(predictor, whole)
+        blocks += _shares(result.total, "Variable", by_size=True)
+        if caveats := listed(result.caveats(), MOST_CAVEATS):
+            blocks.append(Text("", note=True, items=[f"{caveat}." for caveat in caveats]))
     if stretches:
-        tables.append(_shares(result, list(stretches), "Cells", in_order=True))
-    return [Text(lead), *tables, *blocks]
+        result = sensitivity(predictor, stretches)
+        blocks += _shares(result.total.drop(columns=list(result.rough)), "Cells")
+        if unclear := ", ".join(listed([*result.rough, *result.withheld], MOST_CAVEATS)):
+            blocks.append(Text(f"The results do not show which cells drive {unclear}."))
+    return blocks
 
 
-def _shares(result: Sensitivity, names: list[str], kind: str, in_order: bool = False) -> Table:
-    shares = result.total.drop(columns=list(result.withheld)).loc[names]
+def _shares(shares: pd.DataFrame, kind: str, by_size: bool = False) -> list[Table]:
+    if (shares := shares.dropna(axis=1)).empty:
+        return []
     largest = np.argsort(-shares.max(axis=1).to_numpy(), kind="stable")[:MOST_VARIABLES]
-    shares = shares.iloc[np.sort(largest) if in_order else largest]
-    rows = [[str(name), *(f"{s:.0%}" for s in row)] for name, row in shares.iterrows()]
-    bars = {(r, c + 1): float(share) for (r, c), share in np.ndenumerate(shares.to_numpy())}
-    caption = f"The {len(rows)} largest of {len(names)}." if len(rows) < len(names) else ""
-    return Table([kind, *shares.columns], rows, caption, bars=bars)
+    shown = shares.iloc[largest if by_size else np.sort(largest)]
+    rows = [[str(name), *(f"{s:.0%}" for s in row)] for name, row in shown.iterrows()]
+    bars = {(r, c + 1): float(share) for (r, c), share in np.ndenumerate(shown.to_numpy())}
+    caption = f"The {len(rows)} largest of {len(shares)}." if len(rows) < len(shares) else ""
+    return [Table([kind, *shares.columns], rows, caption, bars=bars)]
 
 
 def _accuracy(predictor: Predictor) -> list[Block]:

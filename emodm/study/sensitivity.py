@@ -24,9 +24,17 @@ MOST_DRAWS, FEWEST_DRAWS = 4096, 64
 MOST_PREDICTIONS, MOST_VALUES = 100_000, 30_000_000
 """Over all parts: the designs that are predicted, and the values in them. About a second each."""
 
+DOUBTED_DRAWS = 512
+"""At so many of the mixed designs, the model is asked how unsure it is."""
+
 LONGEST_UNIFORM = 16
 """A longer vector is drawn as smooth shapes. Independent cells would average out, and leave the
 variation of a design that nobody would build."""
+
+
+SHARP = 0.05
+"""A model that leaves more unexplained can credit one variable with the effect of another that
+moved with it. On the simulators, its shares were then off by up to 0.3, and more within vectors."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +44,15 @@ class Sensitivity:
     total: pd.DataFrame
     first_order: pd.DataFrame
     withheld: dict[str, str]
+    rough: dict[str, float]
+    """Outputs whose shares are rough, with the share of their variation that is unexplained."""
+
+    def caveats(self) -> list[str]:
+        return [f"No shares for {name}: {why}" for name, why in self.withheld.items()] + [
+            f"The shares for {name} are rough: the model leaves about {unexplained:.0%} of its "
+            "variation unexplained, and may mix up variables that moved together"
+            for name, unexplained in self.rough.items()
+        ]
 
 
 def shares(found: Findings, parts: int, first_order: bool) -> pd.DataFrame:
@@ -43,8 +60,8 @@ def shares(found: Findings, parts: int, first_order: bool) -> pd.DataFrame:
     require_count("parts", parts)
     result = sensitivity(Predictor(found), parts_of(found.spec.codec, parts))
     found.warn()
-    for name, reason in result.withheld.items():
-        logger.warning("No shares for %s: %s.", name, reason)
+    for caveat in result.caveats():
+        logger.warning("%s.", caveat)
     return result.first_order if first_order else result.total
 
 
@@ -62,35 +79,41 @@ def parts_of(codec: Codec, most: int) -> dict[str, Indices]:
 
 
 def sensitivity(predictor: Predictor, parts: dict[str, Indices]) -> Sensitivity:
-    codec = predictor.found.spec.codec
+    codec, names, seen = predictor.found.spec.codec, predictor.names, predictor.held_out.observed
     affordable = min(MOST_PREDICTIONS, MOST_VALUES // codec.n_var) // (len(parts) + 2)
     A, B = _samples(codec, 2 ** int(np.log2(np.clip(affordable, FEWEST_DRAWS, MOST_DRAWS))))
-    seen = predictor.held_out.observed
 
     def bounded(Y: Array) -> Array:
         """One wild extrapolation would otherwise be most of the variance."""
         return Y.clip(seen.min(axis=0), seen.max(axis=0))
 
-    low, at_a, high = map(bounded, predictor.interval(A))
-    at_b = bounded(predictor.centre(B))
-    total, first, mixed = [], [], A.copy()
-    for columns in parts.values():
+    at_a, at_b = bounded(predictor.centre(A)), bounded(predictor.centre(B))
+    total, first, mixed, typical = [], [], A.copy(), A[:DOUBTED_DRAWS].copy()
+    for i, columns in enumerate(parts.values()):
         mixed[:, columns] = B[:, columns]
-        at_mixed = bounded(predictor.centre(mixed))
+        change = bounded(predictor.centre(mixed)) - at_a
+        typical[i :: len(parts)] = mixed[i : len(typical) : len(parts)]
         mixed[:, columns] = A[:, columns]
-        total.append(np.mean((at_mixed - at_a) ** 2, axis=0) / 2)
-        first.append(np.mean((at_mixed - at_a) * (at_b - at_b.mean(axis=0)), axis=0))
-    variance = np.vstack([at_a, at_b]).var(axis=0)
+        total.append(np.mean(change**2, axis=0) / 2)
+        first.append(np.mean(change * (at_b - at_b.mean(axis=0)), axis=0))
+
+    variance, r2 = np.vstack([at_a, at_b]).var(axis=0), predictor.held_out.r2
+    low, _, high = map(bounded, predictor.interval(typical))
     doubt = predictor.variance(low, high).mean(axis=0)
-    reasons = map(_why_withheld, predictor.held_out.r2, variance, doubt)
-    withheld = {name: why for name, why in zip(predictor.names, reasons, strict=True) if why}
-    variance[np.isin(predictor.names, list(withheld))] = np.nan
+    unexplained = np.maximum(1 - r2, doubt / (variance + doubt).clip(min=np.finfo(float).tiny))
+    reasons = list(map(_why_withheld, r2, unexplained))
+    known = np.where((np.array(reasons) == "") & (variance > 0), variance, np.nan)
     index = pd.Index(list(parts), name="variable")
-    total_shares, first_shares = (
-        pd.DataFrame((np.array(part) / variance).clip(0, 1), index, predictor.names)
-        for part in (total, first)
+    totals, firsts = (
+        pd.DataFrame((np.array(v) / known).clip(0, 1), index, names) for v in (total, first)
     )
-    return Sensitivity(total_shares, first_shares.clip(upper=total_shares), withheld)
+    verdicts = list(zip(names, reasons, unexplained.tolist(), strict=True))
+    return Sensitivity(
+        totals,
+        firsts.clip(upper=totals),
+        {name: reason for name, reason, _ in verdicts if reason},
+        {name: share for name, reason, share in verdicts if not reason and share > SHARP},
+    )
 
 
 def _samples(codec: Codec, n: int) -> tuple[Array, Array]:
@@ -106,11 +129,11 @@ def _samples(codec: Codec, n: int) -> tuple[Array, Array]:
     return A, B
 
 
-def _why_withheld(r2: float, variance: float, doubt: float) -> str:
+def _why_withheld(r2: float, unexplained: float) -> str:
     if np.isnan(r2):
         return "it is the same in every result"
     if r2 < POOR:
         return f"the model predicts it poorly (held-out R² {r2:.2f})"
-    if variance <= POOR * (variance + doubt):
+    if unexplained > 1 - POOR:
         return "away from the evaluated designs, the model's doubt exceeds the variation"
     return ""

@@ -108,13 +108,13 @@ def test_two_designs_are_compared_and_one_is_downloaded(study, page, draw_all):
     box = point.nth(29).bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=50)
     comparison, rows = page.locator("#comparison"), results().iloc[[19, 29]]
-    comparison.get_by_text("+10 (+50%) worse").wait_for()
+    comparison.get_by_text("-10 (-33.3%) better").wait_for()
     assert draw_all(comparison) == 4
     curve, first, _, difference = comparison.locator(".plot").all()
     assert plotted(curve, "y") == rows[CELLS[:5]].to_numpy().tolist()
     grids = rows[CELLS[5:]].to_numpy().reshape(2, 2, 3)
     assert plotted(first, "z") == [grids[0].tolist()]
-    assert plotted(difference, "z") == [(grids[1] - grids[0]).tolist()]
+    assert plotted(difference, "z") == [(grids[0] - grids[1]).tolist()]
     with page.expect_download() as download:
         page.get_by_text("Download input").last.click()
     assert download.value.suggested_filename == "design-30.json"

@@ -46,3 +46,13 @@ def test_a_vector_is_one_row_or_its_parts_and_noise_gets_no_shares(shop, caplog)
         {"v_0 to v_1": 0.5, "v_2 to v_3": 0.25, "w": 0.25}, abs=0.01
     )
     assert ",poor" in shop("accuracy", "s")
+
+
+def test_variables_that_never_moved_apart_get_no_confident_shares(tmp_path, caplog):
+    variables = {name: {"range": [0, 1]} for name in ("driver", "follower")}
+    study = Study(tmp_path / "s", {"variables": variables, "objectives": {"y": GOAL}})
+    x = np.linspace(0, 1, 40)
+    study.add(pd.DataFrame({"driver": x, "follower": x, "y": np.sin(3 * x)}))
+    assert study.accuracy().verdict["y"] == "good"
+    study.sensitivity()
+    assert "shares for y" in caplog.text

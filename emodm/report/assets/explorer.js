@@ -63,7 +63,7 @@ function list() {
   const heading = (own) => element("th",
     {scope: "col", className: own === ids ? "label" : "", ariaSort: own === order?.[0] ? (sign > 0 ? "ascending" : "descending") : null},
     element("button", {type: "button", onclick: () => sortBy(own)}, own.label), element("small", {}, own.aim ?? ""));
-  const head = [heading(ids), element("th", {scope: "col", className: "label"}, "standing"), ...listed.map(heading)];
+  const head = [heading(ids), element("th", {scope: "col", className: "label"}, "standing", element("small")), ...listed.map(heading)];
   byId("designs").tHead.replaceChildren(element("tr", {}, ...head));
   byId("designs").tBodies[0].replaceChildren();
   const front = passing.filter((row) => study.kind[row] === FRONT).length;

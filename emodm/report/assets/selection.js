@@ -33,13 +33,13 @@ function change(a, b, sign) {
   if (typeof a !== "number" || typeof b !== "number") return element("td", {}, a === b ? "" : "differs");
   if (a === b || Number.isNaN(a - b)) return element("td");
   const signed = (value) => (value > 0 ? "+" : "") + shown(value, 3);
-  const share = a ? ` (${signed((100 * (b - a)) / Math.abs(a))}%)` : "";
-  const verdict = sign ? ((b - a) * sign < 0 ? "better" : "worse") : "";
-  return element("td", {className: verdict}, `${signed(b - a)}${share} ${verdict}`.trim());
+  const share = b ? ` (${signed((100 * (a - b)) / Math.abs(b))}%)` : "";
+  const verdict = sign ? ((a - b) * sign < 0 ? "better" : "worse") : "";
+  return element("td", {className: verdict}, `${signed(a - b)}${share} ${verdict}`.trim());
 }
 
 function sideBySide(title, header, designs, lines) {
-  const titles = [title, header, ...designs.map((d) => d.title), ...(designs[1] ? ["B − A"] : [])];
+  const titles = [title, header, ...designs.map((d) => d.title), ...(designs[1] ? ["A − B"] : [])];
   const head = titles.map((text, i) => element("th", {scope: "col", className: i < 2 ? "label" : ""}, text));
   const body = lines.map(([label, note, cells]) =>
     element("tr", {}, element("th", {scope: "row"}, label), element("td", {className: "aside"}, note), ...cells));
@@ -102,7 +102,7 @@ function limitLine(letter, value, color) {
 
 function pictures(variable, designs) {
   const picture = (title, trace) => figure(
-    `${variable.label}: ${title}`,
+    `${variable.label}, ${title}`,
     [{type: "heatmap", hovertemplate: "row %{y}, column %{x}: %{z:.5g}<extra></extra>", ...trace}],
     {
       xaxis: {...axis("column"), constrain: "domain", showgrid: false},
@@ -116,9 +116,9 @@ function pictures(variable, designs) {
   const scale = {zmin, zmax, colorscale: [[0, "#f5f7f9"], [1, "#12344d"]], colorbar: {...colorbar, tickvals, ticktext}};
   const figures = designs.map((design, i) => picture(design.title, {z: grids[i], ...scale}));
   if (designs[1] && !variable.labels) {
-    const z = grids[1].map((line, r) => line.map((value, c) => value - grids[0][r][c]));
-    const colorscale = [[0, SIDES[0].colour], [0.5, "#fff"], [1, SIDES[1].colour]];
-    figures.push(picture("B − A", {z, zmid: 0, colorscale, colorbar}));
+    const z = grids[0].map((line, r) => line.map((value, c) => value - grids[1][r][c]));
+    const colorscale = [[0, SIDES[1].colour], [0.5, "#fff"], [1, SIDES[0].colour]];
+    figures.push(picture("A − B", {z, zmid: 0, colorscale, colorbar}));
   }
   return figures;
 }
