@@ -28,11 +28,13 @@ __all__ = [
     "train",
 ]
 
+# OptunaSampler is not in __all__, so that `from emodm import *` needs no Optuna.
 _HOMES = {
     "EmoDM": "optimise.pymoo_adapter",
     "EmodmError": "errors",
     "GuidedSettings": "samplers.guided.settings",
     "Model": "samplers.model",
+    "OptunaSampler": "optimise.optuna_adapter",
     "PaperSettings": "samplers.paper.settings",
     "Run": "runs.run",
     "Study": "study.study",
@@ -54,6 +56,7 @@ if TYPE_CHECKING:
     from emodm.optimise.evolve import evolve
     from emodm.optimise.file_problem import load_problem
     from emodm.optimise.minimize import minimize
+    from emodm.optimise.optuna_adapter import OptunaSampler as OptunaSampler
     from emodm.optimise.pymoo_adapter import EmoDM
     from emodm.problems.registry import get_problem
     from emodm.runs.run import Run

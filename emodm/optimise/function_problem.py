@@ -38,7 +38,7 @@ class FunctionProblem(ElementwiseProblem):
         Returns all that were given or asked for. The answers are kept for when these designs are
         evaluated, so that no call is spent twice.
         """
-        X, errors = first, []
+        X, errors = first, list[Exception]()
         while (tried := len(self._answers)) < budget and len(errors) < HOPELESS_ERRORS:
             if tried == len(X):
                 if not len(U := sampler.ask(min(batch, budget - tried))):

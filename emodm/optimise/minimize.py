@@ -16,10 +16,10 @@ from emodm.errors import EmodmError
 from emodm.optimise.evaluation import Evaluator
 from emodm.optimise.file_problem import FileProblem, load_problem
 from emodm.optimise.function_problem import FunctionProblem
-from emodm.optimise.given_designs import read_designs, require_valid, results_of
 from emodm.optimise.ledger import Ledger, hand_over, warn_of_front
 from emodm.optimise.loop import drive
 from emodm.problems.attributes import conditions_of, name_of
+from emodm.runs.given import read_designs, require_valid, results_of
 from emodm.runs.run import Run
 from emodm.samplers.methods import Method, Settings
 from emodm.samplers.model import Model
@@ -122,7 +122,7 @@ def _start(
     budget: int,
 ) -> tuple[Array, tuple[Array, Array, Array] | None]:
     """The designs to evaluate first, and the results that are known already."""
-    first = np.empty((0, codec.n_var))
+    first: Array = np.empty((0, codec.n_var))
     if initial is None:
         return first, None
     chosen.require_guided("initial")

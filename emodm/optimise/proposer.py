@@ -30,8 +30,8 @@ class Proposer:
             (codec, budget, seed, conditions),
         )
         self._sampler = method.sampler(*self._arguments)
-        widths = codec.n_var, codec.n_obj, len(codec.constraints)
-        self._results = [tuple(np.empty((0, width)) for width in widths)]
+        U, F, G = (np.empty((0, n)) for n in (codec.n_var, codec.n_obj, len(codec.constraints)))
+        self._results: list[tuple[Array, Array, Array]] = [(U, F, G)]
         self._waiting: dict[bytes, Array] = {}
         self._seen: set[bytes] = set()
 

@@ -24,11 +24,11 @@ from pymoo.util.optimum import filter_optimum
 
 from emodm.arrays import Array
 from emodm.errors import EmodmError, require_count, unknown
-from emodm.optimise.given_designs import read_designs, require_valid
 from emodm.optimise.ledger import Ledger, hand_over, warn_of_front
 from emodm.optimise.proposer import Proposer
 from emodm.problems.attributes import conditions_of
 from emodm.runs.fronts import front_rows, succeeded
+from emodm.runs.given import read_designs, require_valid
 from emodm.samplers.budget import LARGEST_DEFAULT_BATCH
 from emodm.samplers.methods import Method, Settings
 from emodm.samplers.model import Model

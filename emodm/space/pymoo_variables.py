@@ -1,8 +1,6 @@
 """A pymoo problem's variables, and designs as it takes them: dictionaries, or rows of a type."""
 
-from collections.abc import Mapping, Sequence
-from math import isfinite
-from numbers import Real
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +8,7 @@ from numpy.typing import NDArray
 
 from emodm.arrays import Array
 from emodm.errors import EmodmError
-from emodm.space.variable import Variable
+from emodm.space.variable import Variable, choice_among, option_codes
 
 
 def variables_of(problem: Any) -> tuple[Variable, ...]:
@@ -51,11 +49,7 @@ def _variable(name: str, kind: Any) -> Variable:
     if hasattr(kind, "options"):
         if kind.options is None or not len(kind.options):
             raise EmodmError(f"variable {name} has no options")
-        if _numeric(kind.options):
-            levels = tuple(sorted(set(map(float, kind.options))))
-            return Variable(name, levels[0], levels[-1], levels=levels)
-        labels = tuple(map(str, kind.options))
-        return Variable(name, 0.0, len(labels) - 1.0, choices=labels)
+        return choice_among(name, kind.options)
     if kind.vtype is bool:
         return Variable(name, 0.0, 1.0, integer=True)
     lower, upper = np.array(kind.bounds, dtype=float).tolist()
@@ -67,13 +61,8 @@ def _variable(name: str, kind: Any) -> Variable:
 def _values(kind: Any, column: Array) -> list[Any]:
     if not hasattr(kind, "options"):
         return list(column.astype(kind.vtype).tolist())
-    keys = map(float, kind.options) if _numeric(kind.options) else range(len(kind.options))
-    options = dict(zip(keys, kind.options, strict=True))
+    options = dict(zip(option_codes(kind.options), kind.options, strict=True))
     return [options[value] for value in column.tolist()]
-
-
-def _numeric(options: Sequence[object]) -> bool:
-    return all(isinstance(o, Real) and not isinstance(o, bool) and isfinite(o) for o in options)
 
 
 def _whole_type(problem: Any) -> type | None:

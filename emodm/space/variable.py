@@ -1,6 +1,9 @@
 """What a problem declares: its variables and objectives."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from math import isfinite
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -38,8 +41,8 @@ class Variable:
 
     def value(self, cells: Array) -> Any:
         """A design's cells as a name or a number, or for a vector as an array of its shape."""
-        typed = cells.astype(int) if self.integer or self.choices else cells
-        typed = np.array(self.choices)[typed] if self.choices else typed
+        typed = cells.astype(int if self.integer or self.choices else float)
+        typed = np.take(self.choices, typed) if self.choices else typed
         return typed.item() if self.size is None else typed.reshape(self.shape or -1)
 
     def shown(self, value: float) -> str:
@@ -51,3 +54,20 @@ class Objective:
     name: str
     maximize: bool = False
     unit: str = ""
+
+
+def choice_among(name: str, options: Sequence[object]) -> Variable:
+    """A choice among Python's objects. Numbers are ordered, and anything else goes by its name."""
+    if not _numeric(options):
+        return Variable(name, 0.0, len(options) - 1.0, choices=tuple(map(str, options)))
+    levels = tuple(sorted(set(option_codes(options))))
+    return Variable(name, levels[0], levels[-1], levels=levels)
+
+
+def option_codes(options: Sequence[Any]) -> list[float]:
+    """What a design holds for each option of `choice_among`."""
+    return [float(code) for code in (options if _numeric(options) else range(len(options)))]
+
+
+def _numeric(options: Sequence[object]) -> bool:
+    return all(isinstance(o, Real) and not isinstance(o, bool) and isfinite(o) for o in options)

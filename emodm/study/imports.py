@@ -6,7 +6,7 @@ import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -14,7 +14,9 @@ import pandas as pd
 from emodm.arrays import Array
 from emodm.errors import EmodmError, unknown
 from emodm.numerals import typed_number
+from emodm.problems.attributes import conditions_of, name_of
 from emodm.runs.failures import suspected_codes
+from emodm.runs.given import run_of
 from emodm.runs.run import Run
 from emodm.space.codec import Codec, Variable
 from emodm.study.design_tables import choice_index, require_columns, table_values
@@ -37,12 +39,15 @@ from emodm.tables import (
     without_unfinished,
 )
 
+if TYPE_CHECKING:
+    from pymoo.core.problem import Problem
+
 logger = logging.getLogger(__name__)
 
 
 def import_run(
     source: Any,
-    problem: str | Path,
+    problem: str | Path | Problem,
     into: str | Path | None = None,
     *,
     conditions: Mapping[str, float | str] | None = None,
@@ -52,10 +57,33 @@ def import_run(
     Columns match the problem file's variables by name. The run keeps the source's own mesh, bounds
     and choices, and leaves out the variables that it lacks. Its conditions are those given here,
     else those in its columns, else the problem file's. It is stored at `into`, if that is given.
+
+    If `problem` is a pymoo problem, the source is its arrays: (X, F) or (X, F, G).
     """
-    spec = read_problem(problem)
     if into is not None and Path(into).exists():
         raise EmodmError(f"{into}: exists already; import into a new folder")
+    if not isinstance(problem, str | Path) and hasattr(problem, "n_var"):
+        run = run_of(
+            source,
+            Codec.of(problem),
+            conditions=conditions_of(problem) | dict(conditions or {}),
+            provenance={"imported_from": "arrays", "problem": name_of(problem)},
+        )
+        for name, code in run.suspected_codes:
+            logger.warning("%s", code.finding(name))
+    else:
+        run = _from_table(source, problem, conditions)
+    if into is not None:
+        from emodm.runs.store import save_run
+
+        save_run(run, into)
+    return run
+
+
+def _from_table(
+    source: Any, problem: str | Path, conditions: Mapping[str, float | str] | None
+) -> Run:
+    spec = read_problem(problem)
     table = _table(source, spec)
     require_columns(table, spec.objectives)
     if table.empty:
@@ -78,7 +106,7 @@ def import_run(
     present = {*codec.slices, *constraints}
     if absent := [name for name in (*spec.variables, *spec.constraints) if name not in present]:
         logger.warning("Not in %s, and left out: %s", source_of(table), ", ".join(absent))
-    run = Run(
+    return Run(
         _widened(codec, X[whole]),
         X[whole],
         *old.minimised(Y[whole]),
@@ -87,11 +115,6 @@ def import_run(
         conditions=_conditions(table, spec, conditions or {}),
         provenance={"imported_from": source_of(table), "problem": Path(problem).name},
     )
-    if into is not None:
-        from emodm.runs.store import save_run
-
-        save_run(run, into)
-    return run
 
 
 def _table(source: Any, spec: ProblemSpec) -> pd.DataFrame:

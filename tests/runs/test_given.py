@@ -95,3 +95,31 @@ def test_a_problem_with_vars_is_solved_on_every_route():
     ]
     for best in results:
         assert Bracket().evaluate([best])[0, 0] < 3.6  # 3 is the least; a random design has 9
+
+
+def test_another_solvers_arrays_become_a_run_that_teaches(counted, tmp_path):
+    problem, X = counted(constrained=True), np.random.default_rng(0).random((30, 6))
+    problem.conditions = {"load": 3.0}
+    F, G = problem.evaluate(X)
+    F[4] = -1e30
+    emodm.import_run((X, F, G[:, 0]), problem, tmp_path / "run")
+    run = emodm.load_run(tmp_path / "run")
+    assert (np.flatnonzero(run.failed).tolist(), run.conditions) == ([4], {"load": 3.0})
+    np.testing.assert_array_equal(run.designs, X)
+    assert (run.X[:, 0] >= 0.5).all()
+    assert emodm.minimize(problem, evaluations=1, initial=run).evaluations == 31
+    assert emodm.train(run, settings={"prior": {"steps": 1}}).training_evaluations == 30
+
+
+@pytest.mark.parametrize(
+    ("source", "message"),
+    [
+        ((np.ones((3, 6)), np.ones((3, 2))), r"\(X, F, G\), as it has 1"),
+        ((np.ones((3, 6)), np.ones((2, 3)), np.ones(3)), r"F has shape \(2, 3\)"),
+        ((np.ones((3, 6)), np.ones((3, 2)) * np.nan, np.ones(3)), "no design has a finite"),
+        ((np.ones((3, 6)) * 2, np.ones((3, 2)), np.ones(3)), "X, row 0: x_0 is 2"),
+    ],
+)
+def test_arrays_that_do_not_fit_the_problem_are_refused(counted, source, message):
+    with pytest.raises(EmodmError, match=message):
+        emodm.import_run(source, counted(constrained=True))

@@ -1,12 +1,13 @@
 """Designs and results that the user brings, read and checked against the problem."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from emodm.arrays import Array
 from emodm.errors import EmodmError, unknown
+from emodm.runs.fronts import succeeded
 from emodm.runs.run import Run
 from emodm.space.codec import Codec, Variable
 from emodm.space.transfer import require_same_units, transfer
@@ -74,6 +75,34 @@ def results_of(
             raise EmodmError(f"initial: the run's {kind} differ from this problem's; {advice}")
     X = transfer(np.asarray(run.designs[:], dtype=float), old, codec)
     return require_valid(X, codec, "initial"), run.objectives, run.constraints
+
+
+def run_of(arrays: Sequence[Any], codec: Codec, **fields: Any) -> Run:
+    """Another solver's (X, F) or (X, F, G), with F minimised and G <= 0 feasible, as a run."""
+    c = len(codec.constraints)
+    if not isinstance(arrays, tuple | list) or len(arrays) not in ((3,) if c else (2, 3)):
+        wanted = f"(X, F, G), as it has {c} constraints" if c else "(X, F)"
+        raise EmodmError(f"results on this pymoo problem are given as {wanted}")
+    X = require_valid(read_designs(arrays[0], codec, "X"), codec, "X")
+    if not len(X):
+        raise EmodmError("X has no designs")
+    limits = arrays[2] if len(arrays) == 3 and arrays[2] is not None else X[:, :0]
+    F, G = _outputs("F", arrays[1], len(X), codec.n_obj), _outputs("G", limits, len(X), c)
+    failed = ~succeeded(F, G)
+    if failed.all():
+        raise EmodmError("no design has a finite value for every output")
+    F[failed], G[failed] = np.nan, np.nan
+    return Run(codec, X, F, G, np.zeros(len(X), dtype=int), len(X), **fields)
+
+
+def _outputs(name: str, given: Any, n: int, width: int) -> Array:
+    try:
+        Y = np.array(given, dtype=float)
+    except (TypeError, ValueError):
+        raise EmodmError(f"{name} must be an array of numbers") from None
+    if Y.shape != (n, width) and not (Y.ndim < 2 and min(n, width) <= 1 and Y.size == n * width):
+        raise EmodmError(f"{name} has shape {Y.shape}; for these designs it needs {(n, width)}")
+    return Y.reshape(n, width)
 
 
 def _cells(design: Mapping[Any, Any], variable: Variable) -> Array:
