@@ -3,10 +3,9 @@
 import errno
 import os
 import shutil
-import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext, suppress
 from pathlib import Path
 
 
@@ -36,13 +35,13 @@ def atomic(path: str | Path) -> Iterator[Path]:
 def sync(path: Path) -> None:
     """Wait until a file's content, or a folder's list of names, is on disk.
 
-    Windows flushes only a file that is open for writing, and cannot open a folder.
+    Windows flushes only a file that is open for writing. Neither it nor some network file systems
+    can flush a folder.
     """
     folder = path.is_dir()
-    if folder and sys.platform == "win32":
-        return
-    descriptor = os.open(path, os.O_RDONLY if folder else os.O_RDWR)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)
+    with suppress(OSError) if folder else nullcontext():
+        descriptor = os.open(path, os.O_RDONLY if folder else os.O_RDWR)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

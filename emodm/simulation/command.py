@@ -10,6 +10,7 @@ import os
 import re
 import shlex
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -71,17 +72,22 @@ def _note_explicit(command: Command, names: list[str], home: Path) -> None:
         if _is_file(path := home / name):
             if path.is_relative_to(home):
                 (command.programs if _is_program(path) else command.shared).append(name)
-            elif _is_program(path, (b"#!",)):
+            elif is_script(path):
                 command.programs.append(name)
 
 
-def _is_program(path: Path, signatures: tuple[bytes, ...] = (b"#!", b"\x7fELF")) -> bool:
-    if SCRIPT_SUFFIXES.fullmatch(path.suffix):
-        return True
-    if not os.access(path, os.R_OK):
-        return False
-    with path.open("rb") as file:
-        return file.read(4).startswith(signatures)
+def is_script(path: Path) -> bool:
+    return bool(SCRIPT_SUFFIXES.fullmatch(path.suffix)) or _starts_with(path, b"#!")
+
+
+def _is_program(path: Path) -> bool:
+    return is_script(path) or _starts_with(path, b"\x7fELF")
+
+
+def _starts_with(path: Path, signature: bytes) -> bool:
+    with suppress(PermissionError), path.open("rb") as file:
+        return file.read(len(signature)) == signature
+    return False
 
 
 def _is_file(path: Path) -> bool:

@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import ast
 import hashlib
+import os
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from emodm.simulation.command import resolve_command
+from emodm.simulation.command import SCRIPT_SUFFIXES, is_script, resolve_command
 
 if TYPE_CHECKING:
     from emodm.simulation.spec import SimulatorSpec
 
 WATCHED_BYTES = 10_000_000
 """Larger files are compared when a run starts, and not again before each design."""
+
+NESTED_FOLDERS = 4
+"""How deep below a script the other scripts that it names are looked for."""
 
 
 def fingerprint(
@@ -58,7 +63,8 @@ def named_files(simulator: SimulatorSpec, home: Path, *, shared: bool = True) ->
 
 
 def with_imports(files: Iterable[Path], root: Path) -> list[Path]:
-    """The files, and the modules that they import from their own folder or from `root`."""
+    """The files, the modules that they import from their own folder or from `root`, and the
+    scripts beside them that those in other languages name."""
     found: dict[Path, Path] = {}
     waiting = list(files)
     while waiting:
@@ -67,6 +73,8 @@ def with_imports(files: Iterable[Path], root: Path) -> list[Path]:
             if file.suffix == ".py":
                 with suppress(SyntaxError, ValueError):  # reported when the file is run
                     waiting.extend(_local_imports(file, root))
+            elif is_script(file) and file.stat().st_size <= WATCHED_BYTES:
+                waiting.extend(_scripts_named(file))
     return list(found.values())
 
 
@@ -85,6 +93,15 @@ def _local_imports(file: Path, root: Path) -> Iterator[Path]:
             parts = f"{package}.{alias.name}".lstrip(".").split(".")
             if parts[0] != "emodm":  # its stages have versions
                 yield from (module for folder in roots for module in _modules_along(folder, parts))
+
+
+def _scripts_named(file: Path) -> Iterator[Path]:
+    """A wrapper starts a path in many ways, such as `$(dirname "$0")/` or `$here/`."""
+    for word in set(re.findall(r"[\w./-]+", file.read_text(errors="replace"))):
+        if SCRIPT_SUFFIXES.fullmatch(Path(word).suffix):
+            parts = word.strip("/").split("/")[-NESTED_FOLDERS:]
+            paths = (file.parent.joinpath(*parts[start:]) for start in range(len(parts)))
+            yield from filter(os.path.isfile, paths)
 
 
 def _modules_along(folder: Path, parts: list[str]) -> Iterator[Path]:

@@ -48,7 +48,8 @@ def test_a_log_from_a_trial_run_is_never_read_as_a_result(bench):
 
 
 def test_the_fingerprint_holds_scripts_their_imports_templates_and_data(bench, tmp_path):
-    files = {"a.py": "import b", "b.py": "", "c.sh": "", "deck": "", "mesh": "", "out.log": ""}
+    files = dict.fromkeys(["b.py", "d.py", "unused.py", "deck", "mesh", "out.log"], "")
+    files |= {"a.py": "import b", "c.sh": 'python "$here/d.py" > out.log'}
     for name, text in files.items():
         Path(name).write_text(text)
     (elsewhere := tmp_path / "tool").write_text("#!/bin/sh")
@@ -57,7 +58,7 @@ def test_the_fingerprint_holds_scripts_their_imports_templates_and_data(bench, t
         templates=["deck"],
         outputs={"f": {"file": "out.log", "after": "f"}},
     )
-    expected = {"a.py", "b.py", "c.sh", "deck", "mesh", str(elsewhere)}
+    expected = {"a.py", "b.py", "c.sh", "d.py", "deck", "mesh", str(elsewhere)}
     assert fingerprint(simulator, Path.cwd()).keys() == expected
 
 
