@@ -36,6 +36,8 @@ class Recipe:
     readings: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     sources: Mapping[str, str] = field(default_factory=dict)
     """Digests of the files that must not change while designs run."""
+    vouched: bool = False
+    """Whether the user has had to vouch for any edit that led to these `sources`."""
     timeout: float | None = None
     retries: int = 0
     grace: float = GRACE_SECONDS
@@ -62,14 +64,22 @@ class Job:
         _write(self.folder / JOB, fields | {"recipe": asdict(self.recipe)})
 
     def result(self) -> Result | None:
-        """None also where the file is damaged, or holds the result of another input."""
+        """None also where the file is damaged, or another input or simulator made it.
+
+        A run during which a source was edited is of neither version, unless they are the same.
+        """
         stored = _read(self.folder / RESULT)
-        with suppress(TypeError):
-            return Result(**stored) if stored.pop("key", None) == self.key else None
+        with suppress(KeyError, TypeError, ValueError):
+            before, after = stored.pop("sources")
+            same = after == self.recipe.sources and (before == after or self.recipe.vouched)
+            if stored.pop("key") == self.key and same:
+                return Result(**stored)
         return None
 
-    def store(self, result: Result) -> None:
-        _write(self.folder / RESULT, asdict(result) | {"key": self.key})
+    def store(self, result: Result, sources: Mapping[str, str] = {}) -> None:
+        """`sources` are the digests as they are at the end of the run."""
+        origin = {"key": self.key, "sources": [self.recipe.sources, sources]}
+        _write(self.folder / RESULT, asdict(result) | origin)
 
     def judge(self, found: Mapping[str, Any]) -> Result:
         """An input that the simulator echoes is no output."""
@@ -85,7 +95,8 @@ class Job:
         stored, job = _read(self.folder / RESULT), _read(self.folder / JOB)
         same_outputs = list(job.get("outputs", ())) == list(self.recipe.outputs)
         if stored and "key" not in stored and job.get("input") == self.input and same_outputs:
-            _write(self.folder / RESULT, stored | {"key": self.key})
+            with suppress(TypeError):
+                self.store(Result(**stored), self.recipe.sources)
 
 
 def read_object(path: Path) -> dict[str, Any] | None:

@@ -14,11 +14,11 @@ LARGEST_BYTES = 200_000_000
 _NUMBER = re.compile(
     r"(?P<digits>[+-]?(?:\d+\.?\d*|\.\d+))"
     # Fortran writes D or Q for E, and drops the letter from an exponent of three digits.
-    r"(?:[edq](?P<exponent>[+-]?\d{1,4})|(?<=\d)(?P<bare>[+-]\d{3})(?![\d.]))?",
+    r"(?:[edq](?P<exponent>[+-]?\d{1,4}| \d\d)|(?<=\d)(?P<bare>[+-]\d{3})(?![\d.]))?",
     re.IGNORECASE,
 )
 _NOT_FINITE = re.compile(r"[+-]?(nan|inf(inity)?\b|1\.#|\*{2})", re.IGNORECASE)
-_GOES_ON = re.compile(r"[,.:/']\d|[+-]\d+(?![\d.])|[eEdD][+-]?(?![a-zA-Z])")
+_GOES_ON = re.compile(r"[,.:/']\d|[+-]\d+(?![\d.])|[eEdD][+-]?(?![a-zA-Z])| ?[x×*] ?10\b")
 _SUFFIX = re.compile(r"( ?)([^\W\d_]*)")
 
 _SCALES = {"f": -15, "p": -12, "n": -9, "u": -6, "µ": -6, "μ": -6, "m": -3, "k": 3, "G": 9}
@@ -61,10 +61,10 @@ def read_outputs(
 def number_after(label: str, text: str, unit: str = "") -> float:
     """The number after the label's last occurrence, as a solver that iterates prints it anew.
 
-    Blanks in the label match any padding, and `gain` matches no part of `loop_gain`.
+    Blanks in the label match any padding, and `gain` matches no part of `loop_gain` or `x1.gain`.
     """
     tokens = re.findall(r"\w+|\S", label)
-    words = map(_whole, tokens)
+    words = [_whole(token, first=not position) for position, token in enumerate(tokens)]
     # Only a heading may have its value on the next line: after `=`, that is another line's number.
     gap = r"[ \t]*" if tokens[-1] == "=" else r"[ \t]*(?:\.{2,}[ \t]*)?(?:=[ \t]*|:?\s*)"
     if not (found := _last(re.compile(r"[ \t]*".join(words) + gap), text)):
@@ -117,10 +117,12 @@ def _scale(rest: str, unit: str) -> int:
     return 0
 
 
-def _whole(token: str) -> str:
+def _whole(token: str, *, first: bool) -> str:
     """A word's first boundary is tested behind it, as a search for plain text is far quicker."""
-    bounds = rf"(?<!\w.{{{len(token)}}})\b" if re.match(r"\w", token) else ""
-    return re.escape(token) + bounds
+    if not re.match(r"\w", token):
+        return re.escape(token)
+    compound = rf"(?<!\w[-.]{token})" if first else ""
+    return rf"{token}(?<!\w{token}){compound}\b"
 
 
 def _last(pattern: re.Pattern[str], text: str) -> re.Match[str] | None:

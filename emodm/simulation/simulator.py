@@ -26,7 +26,7 @@ from emodm.simulation.launching import Ending, Function, FunctionLauncher, Launc
 from emodm.simulation.layout import LOG, RESULT, design_folder, private_name
 from emodm.simulation.logs import last_lines
 from emodm.simulation.result import Result, failed
-from emodm.simulation.sources import fingerprint, first_edited, watched
+from emodm.simulation.sources import edited, fingerprint, present_digests, watched
 from emodm.simulation.spec import SimulatorSpec
 from emodm.text import require_file
 
@@ -50,7 +50,7 @@ FIRST_CHECK = 1_000_001
 
 @dataclass(frozen=True)
 class Simulator:
-    """`identity` is all that decides a design's result, and is the same wherever the project is."""
+    """`identity` and the recipe's sources decide a design's result, wherever the project is."""
 
     root: Path
     recipe: Recipe
@@ -59,15 +59,23 @@ class Simulator:
 
     @classmethod
     def of_file(
-        cls, spec: ProblemSpec, source: Path, root: Path, launch: Launcher = launch_locally
+        cls,
+        spec: ProblemSpec,
+        source: Path,
+        root: Path,
+        launch: Launcher = launch_locally,
+        *,
+        vouched: bool = False,
     ) -> Simulator:
         """The simulator of the problem file `source`, with its designs' folders under `root`."""
         simulator, home = require_simulator(spec.simulator, source), source.absolute().parent
         recipe = checked_recipe(spec, source, root)
         digests = fingerprint(simulator, home, shared=False)
         stated = simulator.model_dump(exclude={"timeout", "retries"})
-        identity = json.dumps([stated, recipe.readings, spec.outputs, sorted(digests.values())])
-        return cls(root, replace(recipe, sources=watched(digests, home)), identity, launch)
+        sources = watched(digests, home)
+        large = sorted(digests.items() - sources.items())
+        identity = json.dumps([stated, recipe.readings, spec.outputs, large])
+        return cls(root, replace(recipe, sources=sources, vouched=vouched), identity, launch)
 
     @classmethod
     def of_function(cls, spec: ProblemSpec, function: Function, root: Path) -> Simulator:
@@ -115,9 +123,10 @@ class Simulator:
         return "\n  ".join([f"{failure}. The end of {path}:", *last_lines(path)])
 
     def _require_unedited(self) -> None:
-        if name := first_edited(self.recipe.sources, Path(self.recipe.home)):
+        sources = self.recipe.sources
+        if names := edited(sources, present_digests(sources, Path(self.recipe.home))):
             raise EmodmError(
-                f"{name} was edited or removed while designs were running, so no more were "
+                f"{names[0]} was edited or removed while designs were running, so no more were "
                 "started. Undo that or, if the simulator gives the same results as before, go on "
                 "with `--same-simulator`."
             )

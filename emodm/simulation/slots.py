@@ -51,7 +51,8 @@ class Slots:
         self.simulator, self.jobs = simulator, jobs
         self.good = deque(good, maxlen=KNOWN_GOOD)
         self._watch: Watch[int] = Watch(SUSPICIOUS_FAILURES if self.good else patience)
-        self._held: dict[int, Result] = {}
+        self._held: dict[int, tuple[Task, Result]] = {}
+        self._repeated: set[int] = set()
         self._running: dict[Future[tuple[Result, Span]], Task] = {}
         self._postponed: list[Task] = []
         self._last_failure, self._checks = (0, ""), 0
@@ -124,18 +125,28 @@ class Slots:
         if not worked:
             self._last_failure = task.number, result.failure or "an output is a failure code"
         if task.check:
-            self._checks = 0 if worked else self._checks + 1
+            self._checks += not worked
             yield from self._released(self._watch.checked(worked, span))
         elif worked:
             self.good.append((task.design, result))
             yield task.number, result
             yield from self._released(self._watch.succeeded(span))
         else:
-            self._held[task.number] = result
+            self._held[task.number] = task, result
             self._watch.failed(task.number, span)
 
     def _released(self, numbers: list[int]) -> Iterator[tuple[int, Result]]:
-        return ((number, self._held.pop(number)) for number in numbers)
+        """If a check failed first, an outage has passed, and its designs get one more run."""
+        for number in numbers:
+            task, result = self._held.pop(number)
+            if self._checks and number not in self._repeated:
+                self._repeated.add(number)
+                self.simulator.forget(number)
+                self._postponed.append(task)
+            else:
+                yield number, result
+        if not self._watch.suspicious:
+            self._checks = 0
 
     @staticmethod
     def _sound(results: list[Result]) -> list[bool]:

@@ -41,12 +41,9 @@ def watched(digests: Mapping[str, str], home: Path) -> dict[str, str]:
     return {name: d for name, d in digests.items() if (home / name).stat().st_size <= WATCHED_BYTES}
 
 
-def first_edited(digests: Mapping[str, str], home: Path) -> str:
-    """The name of a file that is gone or no longer has its digest, if there is one."""
-    for name, digest in digests.items():
-        if not (home / name).is_file() or file_digest(home / name) != digest:
-            return name
-    return ""
+def present_digests(names: Iterable[str], home: Path) -> dict[str, str]:
+    """A file that is gone has an empty digest."""
+    return {name: file_digest(home / name) if (home / name).is_file() else "" for name in names}
 
 
 def named_files(simulator: SimulatorSpec, home: Path, *, shared: bool = True) -> list[Path]:

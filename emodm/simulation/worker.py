@@ -8,23 +8,22 @@ so loads no large library.
 import fcntl
 import json
 import shlex
-import shutil
 import signal
 import sys
 import time
-from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from emodm.errors import EmodmError
+from emodm.simulation.inputs import fill_folder, remove_unchanged
 from emodm.simulation.job import Job, read_object
-from emodm.simulation.layout import INPUT, LOG, OUTPUT, private_name
+from emodm.simulation.layout import LOG, OUTPUT
 from emodm.simulation.logs import Log
 from emodm.simulation.processes import execute
 from emodm.simulation.readings import LARGEST_BYTES, read_outputs
 from emodm.simulation.result import Result, failed
-from emodm.simulation.sources import first_edited
-from emodm.simulation.templates import filled
+from emodm.simulation.sources import edited, present_digests
 
 QUOTED_CHARACTERS = 300
 """How much of an output that was not accepted goes into the log."""
@@ -38,13 +37,17 @@ def supervise(folder: Path) -> None:
             fcntl.flock(lock, fcntl.LOCK_EX)
         if (job := Job.read(folder)).result():
             return
+        sources, home = job.recipe.sources, Path(job.recipe.home)
+        if names := edited(sources, present_digests(sources, home)):
+            log.note(f"not run, since {names[0]} was edited or removed")
+            return
         for _ in range(job.recipe.retries + 1):
-            if name := first_edited(job.recipe.sources, Path(job.recipe.home)):
-                log.note(f"not run, since {name} was edited or removed")
-                return
             if not (result := _attempt(job, log, lock.fileno())).failure:
                 break
-        job.store(result)
+        if result.failure and job.recipe.copies:
+            name = job.recipe.copies[0]
+            log.note(f"the command got a copy of {name}; {{home}}/{name} is the original")
+        job.store(result, present_digests(sources, home))
 
 
 def _leave(*_: object) -> None:
@@ -67,57 +70,18 @@ def _attempt(job: Job, log: Log, lock: int) -> Result:
         if keep and len(printed) <= LARGEST_BYTES:
             printed.extend(content)
 
-    with _inputs(job, work):
-        start = time.monotonic()
-        failure = execute(
-            command, work, relay, timeout=recipe.timeout, grace=recipe.grace, lock=lock
-        )
-        seconds = time.monotonic() - start
-        result = failed(recipe.outputs, failure) if failure else _outputs(job, work, printed, log)
-    return replace(result, seconds=seconds)
-
-
-@contextmanager
-def _inputs(job: Job, work: Path) -> Iterator[None]:
-    """Fill the attempt's folder. Copies that the simulator only read are removed afterwards."""
-    home, stamps = Path(job.recipe.home), {}
-
-    def copy(source: str | Path, target: str | Path) -> None:
-        Path(target).parent.mkdir(parents=True, exist_ok=True)
-        Path(target).unlink(missing_ok=True)
-        shutil.copy2(source, target)
-        stamps[Path(target)] = _stamp(Path(target))
-
     work.mkdir()
-    for name in job.recipe.copies:
-        if (home / name).is_dir():
-            shutil.copytree(
-                home / name, work / private_name(name), copy_function=copy, dirs_exist_ok=True
-            )
-        else:
-            copy(home / name, work / private_name(name))
-    for name in job.recipe.templates:
-        (target := work / private_name(name)).parent.mkdir(parents=True, exist_ok=True)
-        target.unlink(missing_ok=True)
-        stamps.pop(target, None)
-        target.write_bytes(filled((home / name).read_bytes(), job.input))
-        shutil.copymode(home / name, target)
-    for reading in job.recipe.readings.values():
-        if (stale := work / job.fill(reading.get("file", ""), work)) in stamps:
-            stale.unlink(missing_ok=True)
-    (work / INPUT).write_text(json.dumps(job.input))
     try:
-        yield
-    finally:
-        for path, stamp in stamps.items():
-            with suppress(OSError):
-                if _stamp(path) == stamp:
-                    path.unlink()
-
-
-def _stamp(path: Path) -> tuple[int, int]:
-    status = path.stat()
-    return status.st_size, status.st_mtime_ns
+        copies = fill_folder(job, work)
+    except (OSError, EmodmError) as error:
+        log.note(str(error))
+        return failed(recipe.outputs, "its input files could not be written")
+    start = time.monotonic()
+    failure = execute(command, work, relay, timeout=recipe.timeout, grace=recipe.grace, lock=lock)
+    seconds = time.monotonic() - start
+    remove_unchanged(copies)
+    result = failed(recipe.outputs, failure) if failure else _outputs(job, work, printed, log)
+    return replace(result, seconds=seconds)
 
 
 def _outputs(job: Job, work: Path, printed: bytearray, log: Log) -> Result:

@@ -38,7 +38,9 @@ def simulator_of(
     launch: Launcher = launch_locally
     if slurm is not None:
         launch = SlurmLauncher(require_simulator(spec.simulator, journal.source), slurm)
-    return Simulator.of_file(spec, journal.source, root, launch)
+    # Once there are results, an edit gets this far only with `same_simulator`.
+    vouched = bool(_successes(journal))
+    return Simulator.of_file(spec, journal.source, root, launch, vouched=vouched)
 
 
 def solve(
@@ -139,10 +141,14 @@ def _record_results(journal: Journal, slots: Slots, supplies: Iterator[Supply]) 
                         )
 
 
-def _known_good(journal: Journal) -> list[tuple[Design, Result]]:
-    """The last successes. Those that were added came from another simulator, for all we know."""
+def _successes(journal: Journal) -> set[int]:
+    """Those that were added came from another simulator, for all we know."""
     sound = np.flatnonzero(np.isfinite(journal.outputs()).any(axis=1)) + 1
-    own = {*sound.tolist(), *journal.incomplete} - journal.added
+    return {*sound.tolist(), *journal.incomplete} - journal.added
+
+
+def _known_good(journal: Journal) -> list[tuple[Design, Result]]:
+    own = _successes(journal)
     ids = sorted(own - journal.outside.keys() or own)[-KNOWN_GOOD:]
     return [(task.design, journal.results[task.number]) for task in _tasks(journal, ids)]
 

@@ -12,6 +12,7 @@ from emodm.simulation.readings import leading_number, number_after, number_match
     [
         ("2.790930e+01 at=  1.0e+04", "", 27.9093),
         ("-0.1234567D+03", "", -123.4567),
+        ("0.15E 04", "", 1500),
         ("1.5q-2", "", 0.015),
         ("0.1234-105", "", 0.1234e-105),
         ("1.234-105.2", "", 1.234),
@@ -53,7 +54,10 @@ def test_a_number_that_is_not_finite_stays_so(text):
     ("text", "unit", "message"),
     [
         ("failed", "", "in place of a number"),
-        *[(text, "", "not clear") for text in ("12,5", "1,234.5", "1.5-3", "0:42", "1.2E+")],
+        *[
+            (text, "", "not clear")
+            for text in ("12,5", "1,234.5", "1.5-3", "0:42", "1.2E+", "2x10^3")
+        ],
         ("3.2kg", "", "give the output a `unit`"),
         ("300K", "", "give the output a `unit`"),
         ("800Hz", "kHz", "is in Hz, but the output's unit is kHz"),
@@ -73,7 +77,10 @@ def test_any_float_survives_its_notation(number, letter):
 @pytest.mark.parametrize(
     ("label", "text"),
     [
-        ("gain =", "gain = 1\ngain                =  7 at= 2\nloop_gain = 3\ngain2 = 4"),
+        (
+            "gain =",
+            "gain = 1\ngain                =  7 at= 2\nloop_gain = 3\ngain2 = 4\nx1.gain = 5",
+        ),
         ("gain =", "gain=7"),
         ("gain", "gain: 7"),
         ("v(out) [V]", "v(out)  [V] = 7"),

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -43,6 +44,19 @@ def test_an_edit_in_mid_run_stops_it_before_the_next_design(bench):
     with pytest.raises(EmodmError, match=r"run\.sh was edited.*--same-simulator"):
         bench.run(simulator, [1, 2, 3])
     assert bench.lines("calls") == ["1"]
+
+
+@pytest.mark.parametrize(
+    ("undone", "vouched", "calls"), [(False, True, 1), (False, False, 2), (True, True, 2)]
+)
+def test_a_run_that_an_edit_overtook_counts_only_if_vouched_for(bench, undone, vouched, calls):
+    section = 'command: "sh sim.sh {home}", outputs: {f: {after: f}}'
+    script = 'echo f 1 | tee -a "$1/calls"; [ -e "$1/done" ] || echo | tee "$1/done" >> "$0"\n'
+    with pytest.raises(EmodmError, match="was edited"):
+        bench.run(bench.simulator(section, sim_sh=script))
+    simulator = bench.simulator(section, sim_sh=script + "\n" * (not undone))
+    bench.run(replace(simulator, recipe=replace(simulator.recipe, vouched=vouched)))
+    assert len(bench.lines("calls")) == calls
 
 
 def test_a_shared_file_that_the_simulator_appends_to_is_no_edit(bench):

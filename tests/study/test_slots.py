@@ -93,6 +93,12 @@ def test_an_outage_stops_the_run_costs_nothing_and_teaches_nothing(start, calls,
     pd.testing.assert_frame_equal(outcomes(study), outcomes(unbroken), check_exact=True)
 
 
+def test_an_outage_that_ends_during_the_checks_fails_no_design(start):
+    counter = count(1)
+    (study := start(evaluations=10)).solve(lambda d: {} if 8 < next(counter) < 13 else sound(d))
+    assert (study.status().evaluated, study.status().failed) == (10, 0)
+
+
 def test_an_outage_with_slots_refilling_stops_long_before_the_budget(start):
     with pytest.raises(EmodmError, match="is down"):
         (study := start(evaluations=400)).solve(down_after(5), jobs=4)
