@@ -10,6 +10,7 @@ import numpy as np
 
 from emodm.arrays import Array, Mask
 from emodm.evolution.members import Members
+from emodm.quasi_newton import dot, newton_direction
 
 PROBE = 1e-6
 """The finite difference: small against curvature, large against rounding."""
@@ -75,20 +76,15 @@ class Descent:
         return self._feasible(target, self._values[m:], self.slopes[m:])
 
     def _newton(self, q: Array, weights: Array, free: Mask) -> tuple[Array, Mask]:
-        """L-BFGS's two loops for every weighted sum at once, and which met any curvature."""
-        scale, undo = np.zeros((len(q), 1)), []
-        for (u0, J0), (u1, J1) in reversed(list(pairwise(self._visited))):
+        """The direction for every weighted sum at once, and which met any curvature."""
+        scale, pairs = np.zeros((len(q), 1)), []
+        for (u0, J0), (u1, J1) in pairwise(self._visited):
             s, y = (u1 - u0) * free, weights @ (J1 - J0) * free
-            curvature = _dot(s, y)
-            curvature *= curvature > LEAST_COSINE * np.sqrt(_dot(s, s) * _dot(y, y))
-            alpha = _ratio(_dot(s, q), curvature)
-            q = q - alpha * y
-            scale = np.where(scale > 0, scale, _ratio(curvature, _dot(y, y)))
-            undo.append((s, y, curvature, alpha))
-        q = q * scale
-        for s, y, curvature, alpha in reversed(undo):
-            q += s * (alpha - _ratio(_dot(y, q), curvature))
-        return q, scale > 0
+            curvature = dot(s, y)
+            curvature *= curvature > LEAST_COSINE * np.sqrt(dot(s, s) * dot(y, y))
+            scale = np.where(curvature > 0, _ratio(curvature, dot(y, y)), scale)
+            pairs.append((s, y, _ratio(np.ones_like(scale), curvature)))
+        return newton_direction(q, pairs, lambda rows: rows * scale), scale > 0
 
     def _feasible(self, target: Array, values: Array, slopes: Array) -> Array:
         for _ in range(PROJECTIONS):
@@ -96,16 +92,12 @@ class Descent:
                 U = target.clip(0, 1)
                 excess = np.maximum(value + (U - self._u) @ slope, 0)[:, None]
                 movable = slope * (target == U)
-                target -= OVERSHOOT * slope * _ratio(excess, _dot(movable, movable))
+                target -= OVERSHOOT * slope * _ratio(excess, dot(movable, movable))
         return target.clip(0, 1)
 
 
-def _dot(a: Array, b: Array) -> Array:
-    return np.asarray(np.einsum("ij,ij->i", a, b)[:, None])
-
-
 def _rms(a: Array) -> Array:
-    return np.asarray(np.sqrt(_dot(a, a) / a.shape[1]))
+    return np.asarray(np.sqrt(dot(a, a) / a.shape[1]))
 
 
 def _ratio(a: Array, b: Array) -> Array:

@@ -2,9 +2,12 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 import torch
 from torch import Tensor
+
+from emodm.quasi_newton import dot, newton_direction
 
 MEMORY = 8
 """Steps from which L-BFGS estimates the curvature."""
@@ -34,30 +37,27 @@ def descend(
         blocked = torch.where(gradient > 0, point <= 0, point >= 1)
         return value.detach()[:, None], gradient.masked_fill(blocked, 0)
 
+    def scaled(gain: Tensor, q: Tensor) -> Tensor:
+        return precondition(q).mul_(gain)
+
     x, (value, gradient) = start, probe(start)
     pairs: deque[tuple[Tensor, Tensor, Tensor]] = deque(maxlen=MEMORY)
     limit = radius * start.shape[1] ** 0.5
     shaped = precondition(gradient)
-    gain = 0.01 / _dot(shaped, gradient).clamp_min(1e-300)
+    gain = 0.01 / dot(shaped, gradient).clamp_min(1e-300)
     stride, earlier = 0.3 * limit, value
     for step in range(STEPS.stop):
         if step % STRETCH == 0:
             if step in STEPS and (earlier - value).median() < least_gain:
                 break
             earlier = value
-        direction, shares = gradient.clone(), []
-        for s, y, rho in reversed(pairs):
-            shares.append(rho * _dot(s, direction))
-            direction.addcmul_(y, shares[-1], value=-1)
-        direction = precondition(direction).mul_(gain)
-        for (s, y, rho), share in zip(pairs, reversed(shares), strict=True):
-            direction.addcmul_(s, share - rho * _dot(y, direction))
+        direction = newton_direction(gradient, pairs, partial(scaled, gain))
         length = _norm(direction)
         offset = torch.addcmul(x - start, direction, (stride / length).clamp_max(1), value=-1)
         trial = torch.addcmul(start, offset, (limit / _norm(offset)).clamp_max(1)).clamp_(0, 1)
         trial_value, trial_gradient = probe(trial)
         s, y = trial - x, trial_gradient - gradient
-        curvature, bend = _dot(s, y), _dot(y, precondition(y))
+        curvature, bend = dot(s, y), dot(y, precondition(y))
         convex = (curvature > 1e-30) & (bend > 1e-30)
         pairs.append((s, y, torch.where(convex, 1 / curvature, 0.0)))
         better = trial_value < value
@@ -66,10 +66,6 @@ def descend(
         x, value = torch.where(better, trial, x), torch.where(better, trial_value, value)
         gradient = torch.where(better, trial_gradient, gradient)
     return x
-
-
-def _dot(a: Tensor, b: Tensor) -> Tensor:
-    return (a[:, None] @ b[..., None])[:, 0] if a.shape[1] > 100 else (a * b).sum(1, keepdim=True)
 
 
 def _norm(a: Tensor) -> Tensor:
