@@ -13,7 +13,7 @@ from emodm.study.problem_file import ProblemSpec
 from emodm.study.receipt import OUTSIDE
 from emodm.study.result_tables import Reading, Source, awaits, read_designs, read_results
 from emodm.study.revising import require_room
-from emodm.study.telling import same_values
+from emodm.study.telling import same_number
 from emodm.study.wording import by_reason, counted, itemised, with_ids
 from emodm.tables import source_of
 
@@ -89,7 +89,7 @@ def add(journal: Journal, rows: Rows) -> Addition:
         twins.setdefault(key, []).append(old)
     results, partial = dict(journal.results), dict(journal.partial)
     for row, (key, reading) in enumerate(zip(_keys(rows.X), rows.readings, strict=True)):
-        number = _same_evaluation(twins.setdefault(key, []), reading, results, spec)
+        number = _same_evaluation(twins.setdefault(key, []), reading, results)
         if number is None:
             fresh.append(row)
             twins[key].append(number := len(journal) + len(fresh))
@@ -128,12 +128,11 @@ def _unfinished(reading: Reading, result: Result, spec: ProblemSpec) -> bool:
     return not reading.failed and awaits(result, spec)
 
 
-def _same_evaluation(
-    twins: list[int], reading: Reading, results: dict[int, Result], spec: ProblemSpec
-) -> int | None:
+def _same_evaluation(twins: list[int], reading: Reading, results: dict[int, Result]) -> int | None:
     """Which of the ids that hold its design a row is about. Other values make it a second run."""
-    for number in twins:
-        if number in results and same_values(reading.over(results[number], spec), results[number]):
+    given = [(i, v) for i, v in enumerate(reading.values.tolist()) if v == v or reading.voided[i]]
+    for number in filter(results.__contains__, twins):
+        if all(same_number(value, results[number].values[i]) for i, value in given):
             return number
     return next((number for number in twins if number not in results), None)
 

@@ -10,8 +10,8 @@ from emodm.indicators import hypervolume
 from emodm.runs.fronts import front_rows, succeeded
 from emodm.study.wording import counted
 
-MOST_MARKS = 40
-"""A study of more batches than this shows its progress at evenly spaced ones."""
+MOST_MARKS = 16
+"""A study of more batches than this shows its progress at evenly spaced counts."""
 
 REFERENCE = 1.1
 """Hypervolume reaches this far beyond the worst point of the fronts that are compared."""
@@ -43,9 +43,10 @@ class Mark:
 
 def marks(F: Array, G: Array, batch: Indices) -> list[Mark]:
     batches = np.unique(batch)
-    stride = max(1, -(-len(batches) // MOST_MARKS))
+    if len(batches) > MOST_MARKS:
+        batches = np.unique(batch[np.arange(1, MOST_MARKS + 1) * len(batch) // MOST_MARKS - 1])
     fronts, counts, front, start = [], [], np.empty(0, dtype=int), 0
-    for last in batches[::-stride][::-1].tolist():
+    for last in batches.tolist():
         end = int(np.searchsorted(batch, last, side="right"))
         front = np.concatenate([front, np.arange(start, end)])
         front = front[front_rows(F[front], G[front])]

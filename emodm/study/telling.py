@@ -1,5 +1,6 @@
 """Matching a table of results to a study's designs. Nothing is stored here."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -75,7 +76,7 @@ def _take(receipt: Receipt, journal: Journal, number: int, reading: Reading, due
     missing = np.isnan(result.values)
     if (due & np.isnan(reading.values) & ~missing).any():
         receipt.kept.append(number)
-    unchanged = before is not None and same_values(before, result)
+    unchanged = before is not None and all(map(same_number, before.values, result.values))
     if stored and unchanged and not reading.marked:
         result = replace(result, failure=stored.failure)
     news = not unchanged or number in receipt.edited or (before and _news(before, result))
@@ -147,20 +148,16 @@ def _one_row_each(
     return chosen
 
 
-def same_values(a: Result, b: Result) -> bool:
-    return np.allclose(a.values, b.values, rtol=SAME_RESULT, atol=0, equal_nan=True)
+def same_number(a: float, b: float) -> bool:
+    return math.isclose(a, b, rel_tol=SAME_RESULT) or (math.isnan(a) and math.isnan(b))
 
 
 def _news(before: Result, after: Result) -> bool:
     """Whether a result with the same values says anything more."""
-    return bool(before.failure) != bool(after.failure) or any(
-        (old := before.extras.get(name)) != value
-        and not (
-            isinstance(old, float)
-            and isinstance(value, float)
-            and np.isclose(old, value, SAME_RESULT, 0, True)
-        )
-        for name, value in after.extras.items()
+    pairs = [(before.extras.get(name), value) for name, value in after.extras.items()]
+    return bool(before.failure) != bool(after.failure) or not all(
+        same_number(a, b) if isinstance(a, float) and isinstance(b, float) else a == b
+        for a, b in pairs
     )
 
 
