@@ -15,7 +15,7 @@ rule generate:
     resources:
         **session.resources(session.config.generate_device),
     group:
-        "{name}"
+        session.group("{name}", session.config.generate_device)
     conda:
         session.environment(session.config.generate_device)
     script:

@@ -50,9 +50,14 @@ def pipeline(
         others.insert(others.index("--config") + 1, f"seeds={seeds}")
     elif seeds:
         own += ["--config", f"seeds={seeds}"]
+    environment, site = dict(os.environ), os.environ.get("SNAKEMAKE_PROFILE")
     if slurm:
+        from emodm.simulation import slurm_queue
+
+        environment = slurm_queue.environment({})
         own += ["--profile", str(WORKFLOW / "profiles" / "slurm")]
-    elif not any(map(ELSEWHERE.match, others)):
+        own += ["--profile", site] if site else []  # a flag would hide the variable
+    elif not site and not any(map(ELSEWHERE.match, others)):
         # Spare a dozen lines a job. On a cluster they are needed, to say why one was killed.
         own += ["--quiet", "rules", "host"]
         if not any(map(CORES.match, others)):
@@ -60,7 +65,7 @@ def pipeline(
     # An option with one value comes last, or a list of values would swallow the user's targets.
     own += ["--snakefile", str(WORKFLOW / "Snakefile")]
     # Snakemake takes this process's place, so that signals reach it.
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *own, *others])
+    os.execve(sys.executable, [sys.executable, "-P", "-m", "snakemake", *own, *others], environment)
 
 
 def init(preset: Preset = "default") -> None:

@@ -92,7 +92,9 @@ class Method(Named):
     )
     label: str | None = Field(None, description="Its name in tables and figures.")
     evaluations: Count | None = Field(None, description="A budget in place of the experiment's.")
-    batch: Count = Field(100, description="Designs per batch, for `guided`.")
+    batch: Count | None = Field(
+        None, description="Designs per batch, for `guided`. If unset, it follows from the budget."
+    )
     population: Count = Field(100, ge=2, description="Population size, for a baseline.")
     model: bool = Field(True, description="If false, `guided` ignores the training problems.")
     variant: Annotated[str, choice("variant", "A", "M", "T")] | None = Field(

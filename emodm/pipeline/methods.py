@@ -11,11 +11,11 @@ from emodm.pipeline.problem_spec import ProblemSpec
 from emodm.pipeline.sources import content_digest
 from emodm.pipeline.versions import hashed_name, version
 from emodm.problems.factories import factory_source
+from emodm.samplers.budget import DEFAULT_EVALUATIONS, default_batch
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.samplers.paper.settings import PaperSettings
 from emodm.samplers.settings import TrainSettings
 
-DEFAULT_BUDGET = 800
 PAPER_TEACHERS = ("nsga2",)
 VARIANT_M_TEACHERS = ("nsga2", "moead", "smsemoa")
 
@@ -33,8 +33,8 @@ def method_jobs(
     learns = method.name in ("guided", *NEEDS_HISTORY) and method.model
     history = _prompts(case.train if learns else (), prompts, (DEFAULT_TEACHER,))
     if method.name == "guided":
-        return _guided(case.problem, history, method, budget or DEFAULT_BUDGET, training)
-    return [*history, _baseline(case.problem, history, method, budget or DEFAULT_BUDGET)]
+        return _guided(case.problem, history, method, budget or DEFAULT_EVALUATIONS, training)
+    return [*history, _baseline(case.problem, history, method, budget or DEFAULT_EVALUATIONS)]
 
 
 def _guided(
@@ -47,14 +47,15 @@ def _guided(
     fitting = TrainSettings(samplers=("guided",), prior=training.prior)
     model = _model("train_prior", history, [], fitting, training.prior) if history else None
     settings = method.settings if isinstance(method.settings, GuidedSettings) else GuidedSettings()
-    reads = problem.identity, budget, method.batch, settings, model and model.path
+    batch = method.batch or default_batch(budget)
+    reads = problem.identity, budget, batch, settings, model and model.path
     name = hashed_name("generate_guided", [*problem.words, "guided", budget], *reads)
     run = jobs.GenerateJob(
         path=f"results/generated/{name}",
         problem=problem,
         algorithm="guided",
         evaluations=budget,
-        batch=method.batch,
+        batch=batch,
         guided=settings,
         model=model,
     )

@@ -20,19 +20,35 @@ from emodm.pipeline.stages import STAGES, run_stage
 ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 """Thread pools do not survive a fork, so the preloader must never start one."""
 
+SHORT_FOLDER = "/tmp"
+"""A socket's path has about 100 characters at most, and a cluster's TMPDIR can be longer."""
 
-def start_preloader() -> subprocess.Popen[bytes]:
-    """Serve this process's jobs until it ends, however it ends: that closes the returned pipe."""
-    address = str(Path(tempfile.mkdtemp(prefix="emodm-")) / "jobs")  # only its owner may enter
-    with socket.create_server(address, family=socket.AF_UNIX) as listener:
-        process = subprocess.Popen(
+
+def start_preloader() -> subprocess.Popen[bytes] | None:
+    """Serve this process's jobs until it ends, however it ends: that closes the returned pipe.
+
+    Where no socket can be made, each job starts its own Python.
+    """
+    if (listener := _listen(tempfile.gettempdir()) or _listen(SHORT_FOLDER)) is None:
+        return None
+    with listener:
+        os.environ[ADDRESS] = listener.getsockname()
+        return subprocess.Popen(
             [sys.executable, "-P", "-m", __name__, str(listener.fileno())],
             stdin=subprocess.PIPE,
             pass_fds=[listener.fileno()],
             env=os.environ | ONE_THREAD,
         )
-    os.environ[ADDRESS] = address
-    return process
+
+
+def _listen(parent: str) -> socket.socket | None:
+    with suppress(OSError):
+        folder = Path(tempfile.mkdtemp(prefix="emodm-", dir=parent))  # only its owner may enter
+        try:
+            return socket.create_server(str(folder / "jobs"), family=socket.AF_UNIX)
+        except OSError:
+            shutil.rmtree(folder)
+    return None
 
 
 def serve(listener: socket.socket) -> None:

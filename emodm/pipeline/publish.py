@@ -9,6 +9,7 @@ from emodm.files import atomic
 from emodm.pipeline.jobs import ReportJob
 
 RESULTS = Path("results")
+NOTICE = Path(".snakemake", "outdated")
 
 ABANDONED_SECONDS = 24 * 3600
 """A younger draft may belong to a cluster job that has outlived its pipeline."""
@@ -24,6 +25,15 @@ def originals(report: ReportJob) -> dict[Path, Path]:
 def outdated(report: ReportJob) -> list[Path]:
     """The fixed names that are missing or differ. Contents decide, never dates or records."""
     return [name for name, original in originals(report).items() if not _same(name, original)]
+
+
+def notice_if_outdated(report: ReportJob) -> tuple[str, ...]:
+    """One more input for the publish rule, with a new date and content, if that rule is due."""
+    if not (names := outdated(report)):
+        return ()
+    NOTICE.parent.mkdir(exist_ok=True)
+    NOTICE.write_text(f"{time.time()}: {' '.join(map(str, names))}\n")
+    return (str(NOTICE),)
 
 
 def withdraw(report: ReportJob) -> None:

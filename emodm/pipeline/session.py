@@ -14,10 +14,12 @@ from emodm.errors import EmodmError
 from emodm.pipeline import publish
 from emodm.pipeline.config import load_config
 from emodm.pipeline.costs import cost, disk_notice
-from emodm.pipeline.jobs import AttentionJob, Job
+from emodm.pipeline.engine import Engine
+from emodm.pipeline.jobs import AttentionJob, GenerateJob, Job
 from emodm.pipeline.logs import failures
 from emodm.pipeline.plan import Plan
 from emodm.pipeline.preloader import start_preloader
+from emodm.samplers.budget import warn_of_blind_batch
 
 CUDA_VERSION = "12.9"
 """That of envs/gpu.yaml. A login node has no driver, and conda must be told to assume one."""
@@ -30,20 +32,22 @@ class Session:
     """One invocation of Snakemake. A bad config ends it here, before any job, with one message."""
 
     def __init__(self, workflow: Any) -> None:
-        self._workflow = workflow
+        self._engine = Engine(workflow)
         try:
             self.config, source = load_config(workflow.configfiles, workflow.config_settings.config)
             self.plan = Plan(self.config, source)
         except EmodmError as error:
             sys.exit(f"error: {error}")
         os.environ.setdefault("CONDA_OVERRIDE_CUDA", CUDA_VERSION)
-        if workflow.is_main_process:
+        if self._engine.is_main:
             print(disk_notice(self.plan), file=sys.stderr)
+            guided = (j for j in self.plan.jobs.values() if isinstance(j, GenerateJob) and j.guided)
+            for budget, batch in sorted({(job.evaluations, job.batch) for job in guided}):
+                warn_of_blind_batch(budget, batch)
             self.announce_report()
 
     def inputs(self, wildcards: Any) -> tuple[str, ...]:
-        if self._workflow.remote_exec:
-            _protect_group(self._workflow)
+        self._engine.protect_group()
         return self._job(wildcards).inputs
 
     def job_json(self, wildcards: Any) -> str:
@@ -54,10 +58,13 @@ class Session:
         return 2 if isinstance(job, AttentionJob) and job.prompt.values > LARGE_PROMPT else 1
 
     def unpublished(self, wildcards: Any) -> tuple[str, ...]:
-        """The hashed results to publish. Dates cannot tell whether that is due, so force it."""
-        if publish.outdated(self.plan.report):
-            self._workflow.dag.forcerules.add(self._workflow.get_rule("publish"))
-        return self.plan.report.ranking, self.plan.report.path
+        """The hashed results to publish. Their dates cannot tell if that is due; a notice does."""
+        report = self.plan.report
+        return report.ranking, report.path, *publish.notice_if_outdated(report)
+
+    def group(self, name: str, device: str) -> str | None:
+        """A job with a GPU is submitted alone: a group would ask for several, and use the first."""
+        return name if device == "cpu" else None
 
     def resources(self, device: str = "cpu") -> dict[str, object]:
         """Memory and minutes from the job's size, doubled at each retry, and where to send it."""
@@ -77,8 +84,8 @@ class Session:
         """The conda environment. With `auto`, the GPU's on a cluster or beside a GPU driver."""
 
         def by_machine(wildcards: Any) -> str:
-            cluster = self._workflow.non_local_exec or self._workflow.remote_exec
-            return str(self.environment("cuda" if cluster or shutil.which("nvidia-smi") else "cpu"))
+            gpu = self._engine.on_cluster or shutil.which("nvidia-smi")
+            return str(self.environment("cuda" if gpu else "cpu"))
 
         if device == "auto":
             return by_machine
@@ -94,12 +101,8 @@ class Session:
         publish.withdraw(self.plan.report)
         publish.remove_abandoned_drafts(publish.RESULTS)
         self._started = time.time()
-        if self._workflow.local_exec:
-            # With a rate limit, each finished job leaves a timer that reruns the scheduler every
-            # second for good. After a few hundred jobs that takes a core, and no flag turns it off.
-            self._workflow.scheduler.job_rate_limiter = None
-        own_python = not self._workflow.deployment_settings.deployment_method
-        if self.config.preload and self._workflow.local_exec and own_python:
+        self._engine.lift_default_rate()
+        if self.config.preload and self._engine.runs_jobs_in_own_python:
             self._preloader = start_preloader()
 
     def announce_report(self) -> None:
@@ -117,19 +120,3 @@ class Session:
                 f"the config has no job {wildcards.name}; was it, or emodm, edited during a run?"
             )
         return self.plan.jobs[wildcards.name]
-
-
-class _StaysEmpty(set[str]):
-    def update(self, *_: object) -> None:
-        pass
-
-
-def _protect_group(workflow: Any) -> None:
-    """Inside a cluster job, keep one failure from costing the rest of its group.
-
-    Snakemake has no option for either: it would stop at the failure, and on a retry it would
-    delete and redo the jobs that had finished.
-    """
-    workflow.execution_settings.keep_going = True
-    if workflow.attempt > 1:
-        workflow.dag.forcefiles = _StaysEmpty()

@@ -14,4 +14,3 @@ nolock: true
 # Whenever a job ends, the default scheduler solves an integer program over all that are ready.
 scheduler: greedy
 scheduler-subsample: 200
-max-jobs-per-timespan: 1000/1s

@@ -1,3 +1,11 @@
+__use_yte__: true
+__definitions__:
+  - from emodm.pipeline.cluster import polling
+
+# On a cluster with no accounting, poll with squeue.
+?for option, value in polling().items():
+  ?option: ?value
+
 # Partition and account are set under `slurm:` in the workflow's config.
 executor: slurm
 jobs: 200

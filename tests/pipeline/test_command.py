@@ -19,7 +19,12 @@ def emodm(tmp_path, monkeypatch):
     """Runs the command, and returns the arguments as Snakemake understands them."""
     monkeypatch.chdir(tmp_path)
     handed = []
-    monkeypatch.setattr("os.execv", lambda _, words: handed.append(words))
+
+    def execute(_, words, environment):
+        handed.append(words)
+        run.environment = environment
+
+    monkeypatch.setattr("os.execve", execute)
 
     def run(*words):
         CliRunner().invoke(app, words, catch_exceptions=False)
@@ -80,6 +85,48 @@ def test_seeds_join_the_users_own_overrides(emodm):
 def test_slurm_keeps_the_default_profiles_safeguards(emodm):
     given = emodm("pipeline", "--preset", "smoke", "--slurm")
     assert (given.executor, given.keep_incomplete, given.keep_going) == ("slurm", True, True)
+
+
+@pytest.mark.parametrize("route", ["flag", "variable"])
+def test_a_sites_profile_sets_the_rate_of_submissions(emodm, tmp_path, monkeypatch, route):
+    (site := tmp_path / "site").mkdir()
+    (site / "config.yaml").write_text("max-jobs-per-timespan: 3/1m\njobs: 7")
+    if route == "variable":
+        monkeypatch.setenv("SNAKEMAKE_PROFILE", str(site))
+    flags = ["--profile", str(site)] * (route == "flag")
+    given = emodm("pipeline", "--preset", "smoke", "--slurm", *flags)
+    rate = given.max_jobs_per_timespan
+    assert (given.executor, given.jobs, rate.max_jobs, rate.timespan) == ("slurm", 7, 3, 60)
+
+
+def test_submissions_inherit_the_sites_variables_and_none_of_the_drivers(emodm, monkeypatch):
+    for name in ("SLURM_CONF", "SLURM_JOB_ID", "SLURM_MEM_PER_CPU", "SQUEUE_PARTITION"):
+        monkeypatch.setenv(name, "/dev/null")
+    emodm("pipeline", "--preset", "smoke", "--slurm")
+    assert [n for n in emodm.environment if n.startswith(("SLURM", "SQUEUE"))] == ["SLURM_CONF"]
+    emodm("pipeline", "--preset", "smoke")  # a simulator may call `srun` inside the allocation
+    assert "SLURM_JOB_ID" in emodm.environment
+
+
+@pytest.mark.parametrize(
+    ("storage", "age", "expected"),
+    [
+        ("accounting_storage/none", 300, ("squeue", 40)),
+        ("(null)", 60, ("squeue", 20)),
+        ("accounting_storage/slurmdbd", 60, ("sacct", 40)),
+    ],
+)
+def test_a_cluster_without_accounting_is_polled_by_squeue(
+    emodm, tmp_path, monkeypatch, storage, age, expected
+):
+    for name in ("scontrol", "sinfo", "sacct"):
+        shown = f"AccountingStorageType   = {storage}\nMinJobAge               = {age} sec"
+        (tmp_path / name).write_text(f"#!/bin/sh\necho '{shown}'")
+        (tmp_path / name).chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
+    given = emodm("pipeline", "--preset", "smoke", "--slurm")
+    command = given.slurm_status_command or "sacct"
+    assert (command, int(given.slurm_init_seconds_before_status_checks or 40)) == expected
 
 
 @pytest.mark.parametrize("page", ["pipeline.md", "cluster.md"])

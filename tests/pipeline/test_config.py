@@ -222,3 +222,9 @@ def test_no_preset_trains_on_what_it_tests(preset, name):
         seen = {job.problem.label for job in prompts if job.path in run.model.prompts}
         assert run.problem.label not in seen
     assert of_kind(plan, jobs.TrainJob)
+
+
+@pytest.mark.parametrize(("budget", "batch"), [(4, 1), (80, 10), (None, 100), (8000, 100)])
+def test_the_default_batch_follows_from_the_budget(plan_of, budget, batch):
+    experiment = {"name": "e", "test": "zdt1", "methods": "guided", "evaluations": budget}
+    assert next(iter(plan_of({"experiments": experiment}).jobs.values())).batch == batch

@@ -111,6 +111,18 @@ def test_a_forked_job_does_not_outlive_its_script_or_the_workflow(baseline, prel
     assert until(lambda: subprocess.run(state, capture_output=True).stdout[:1] in (b"", b"Z"))
 
 
+def test_a_tmpdir_too_long_for_a_socket_still_has_a_preloader(baseline, tmp_path, monkeypatch):
+    (long := tmp_path / ("x" * 110)).mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(long))
+    monkeypatch.setenv(ADDRESS, "")
+    job = baseline("zdt1")
+    with start_preloader():
+        launch("baselines", job.model_dump_json(), "log", seed=0)
+    assert (load_run(job.store(0)).evaluations, list(long.iterdir())) == (800, [])
+    monkeypatch.setattr("emodm.pipeline.preloader.SHORT_FOLDER", str(long))
+    assert start_preloader() is None
+
+
 def test_the_config_sends_attention_to_a_dask_scheduler(folder, plan_of):
     folder.experiment.update(train=["zdt1", "zdt3"], methods="paper")
     attention = [j for j in plan_of(folder.config).jobs.values() if type(j) is jobs.AttentionJob]

@@ -9,7 +9,7 @@ import pytest
 pytestmark = pytest.mark.slurm
 
 QUICKLY = (
-    *("--slurm", "--slurm-status-command", "squeue", "--seconds-between-status-checks", "1"),
+    *("--slurm", "--seconds-between-status-checks", "1"),
     *("--slurm-init-seconds-before-status-checks", "1", "--latency-wait", "2"),
 )
 
@@ -52,3 +52,15 @@ def test_a_failure_in_a_group_spares_the_rest_and_is_retried_with_more(folder):
     first, second = submissions(folder)
     assert int(second["MinMemoryNode"][:-1]) == 2 * int(first["MinMemoryNode"][:-1])
     assert second["TimeLimit"] > first["TimeLimit"]
+
+
+def test_each_job_with_a_gpu_gets_its_own_though_the_driver_is_a_job_itself(
+    folder, plan_of, monkeypatch
+):
+    for name, value in {"SLURM_JOB_ID": "999", "SQUEUE_PARTITION": "cpu"}.items():
+        monkeypatch.setenv(name, value)
+    folder.config |= {"seeds": 2, "generate_device": "auto", "slurm": {"gpu_partition": "gpu"}}
+    folder.experiment["methods"] = {"name": "guided", "model": False, "evaluations": 8}
+    plan = plan_of(folder.config)
+    folder.run(*plan.outputs(next(iter(plan.jobs.values()))), *QUICKLY)
+    assert [job["TresPerJob"] for job in submissions(folder)] == ["gres:gpu:1"] * 2

@@ -56,6 +56,7 @@ CHANGES = {
     "Method.name": ("moead", BASELINE),
     "Method.label": ("other", None),
     "Method.evaluations": (41, None),
+    "Method.batch": (7, None),
     "Method.population": (50, BASELINE),
     "Method.variant": ("T", PAPER),
     "PaperSettings.xi": ("T", None),

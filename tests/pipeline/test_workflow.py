@@ -198,6 +198,18 @@ def test_a_local_run_leaves_no_timers_that_wake_the_scheduler(finished):
     assert "(100%) done" in done.stderr
 
 
+def test_a_snakemake_with_other_internals_still_runs_and_publishes(finished):
+    code = (
+        "import emodm.pipeline.engine as m; m.Engine.__init__ = lambda self, workflow:"
+        "setattr(self, '_workflow', object()); from snakemake.cli import main; main()"
+    )
+    (finished.path / "results/scores.csv").write_text("edited")
+    flags = "--configfile", "config.yaml", "--cores", "1", "--snakefile", finished.snakefile
+    finished.call([sys.executable, "-c", code, *flags])
+    assert len(finished.scores()) == 5
+    assert finished.planned() == {}
+
+
 def test_snakemakes_own_report_carries_the_results(finished):
     finished.run("--report", "snakemake.html")
     assert "scores.csv" in (finished.path / "snakemake.html").read_text()
@@ -212,6 +224,11 @@ def test_a_bad_config_is_one_line_and_starts_no_job(folder):
     )
     assert "Traceback" not in refused.stderr
     assert not (folder.path / "results").exists()
+
+
+def test_a_batch_that_leaves_nothing_to_learn_from_is_said_before_any_job(folder):
+    folder.experiment["methods"] = {"name": "guided", "evaluations": 40, "batch": 40}
+    assert "so the search is blind" in folder.run("--dry-run").stderr
 
 
 def test_the_snakefile_does_not_load_torch(folder):
