@@ -166,6 +166,12 @@ def _as_found(variable: Variable, table: pd.DataFrame) -> Variable | None:
         size = 0
         while f"{variable.name}_{size}" in table:
             size += 1
+        if variable.shape and size not in (0, variable.size):
+            grid = " × ".join(map(str, variable.shape))
+            raise EmodmError(
+                f"{source_of(table)}: has {size} cells of {variable.name}, and its grid is {grid}; "
+                "import it with a problem file that describes it as it was run"
+            )
         variable = replace(variable, size=size)
     if not _filled(table, variable.columns):
         return None
@@ -187,7 +193,13 @@ def _widened(codec: Codec, X: Array) -> Codec:
         lower = float(min(np.min(variable.lower), values.min()))
         upper = float(max(np.max(variable.upper), values.max()))
         log, integer = variable.log and lower > 0, variable.integer and not (values % 1).any()
-        variables.append(replace(variable, lower=lower, upper=upper, log=log, integer=integer))
+        step, levels = variable.step, variable.levels
+        if step and not np.allclose((steps := (values - lower) / step), np.rint(steps)):
+            step = 0.0
+        if levels:
+            levels = tuple(np.union1d(levels, values).tolist())
+        kind: dict[str, Any] = {"log": log, "integer": integer, "step": step, "levels": levels}
+        variables.append(replace(variable, lower=lower, upper=upper, **kind))
     return replace(codec, variables=tuple(variables))
 
 
