@@ -22,7 +22,8 @@ CORES = re.compile(r"-[a-zA-Z]*[cj]|--(cores|jobs)")
 """Snakemake's flags that send jobs to other machines, and that say how many run at once."""
 
 Preset = Annotated[
-    str | None, typer.Option(help="A built-in config: default, smoke, ranking, paper or families.")
+    str | None,
+    typer.Option(help="A built-in config: default, smoke, ranking, paper, families or simulators."),
 ]
 
 

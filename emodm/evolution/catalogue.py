@@ -1,6 +1,6 @@
 """From a name, a `module:factory` or a pymoo algorithm to an algorithm that is ready to set up."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from inspect import signature
 
 import numpy as np
@@ -64,17 +64,21 @@ def built_in(
     return OptunaSearch(name.removeprefix("optuna_"), population)
 
 
-def users_own(given: object, problem: Problem, population: int) -> Algorithm:
-    """A factory is passed `problem`, `population` and `pop_size`, if it has such parameters."""
+def users_own(
+    given: object, problem: Problem, population: int, options: Mapping[str, object] = {}
+) -> Algorithm:
+    """A factory gets `options`, and `problem`, `population` and `pop_size` if it takes them."""
     algorithm = given
     if isinstance(given, str):
         factory = load_factory(given)
         offered = {"problem": problem, "population": population, "pop_size": population}
         wanted = {key: offered[key] for key in signature(factory).parameters if key in offered}
         try:
-            signature(factory).bind(**wanted)
+            signature(factory).bind(**(wanted := wanted | dict(options)))
         except TypeError as error:
-            raise EmodmError(f"{given} is given only {', '.join(offered)}: {error}") from None
+            raise EmodmError(
+                f"{given} is given only {', '.join([*offered, *options])}: {error}"
+            ) from None
         algorithm = factory(**wanted)
     if not isinstance(algorithm, Algorithm):
         raise EmodmError(f"{given!r} gives no pymoo Algorithm, such as NSGA2(pop_size=100)")

@@ -61,12 +61,13 @@ def problems(experiment: Experiment, key: str, n_var: int | None) -> tuple[Probl
 
 def _expand(entry: Problems, n_var: int | None) -> list[ProblemSpec]:
     specs = []
-    for name, instance in product(entry.name, entry.instance or [None]):
+    for name, size, instance in product(entry.name, entry.size or [None], entry.instance or [None]):
         given = {
             "n_var": entry.n_var or n_var,
             "n_obj": entry.n_obj,
             "k": entry.k,
             "instance": instance,
+            "size": size,
             "twin": entry.twin,
             "twin_seed": entry.twin_seed or None,
         }

@@ -1,6 +1,8 @@
 """The config file: its keys, their defaults, and the checks that need no problem built."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import product
+from math import prod
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -8,6 +10,7 @@ from pydantic import (
     BaseModel,
     ConfigDict,
     Field,
+    JsonValue,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -33,7 +36,9 @@ from emodm.samplers.paper.settings import NoiseSettings, PaperSettings
 from emodm.yaml_file import load_yaml, validate
 
 SAMPLERS: dict[str, type[BaseModel]] = {"guided": GuidedSettings, "paper": PaperSettings}
+EXTERNAL = "external"
 MAX_SEEDS = 1000
+MAX_GRID = 1000
 
 
 class Section(BaseModel):
@@ -54,7 +59,7 @@ class Named(Section):
 
 
 class Problems(Named):
-    """One problem, or every combination of several names and instances."""
+    """One problem, or every combination of several names, sizes and instances."""
 
     name: OneOrMore[Annotated[str, one_of("problem", PROBLEMS)]] = Field(
         description="Built-in names, `module:factory` or problem files."
@@ -62,7 +67,10 @@ class Problems(Named):
     n_var: Count | None = Field(None, description="A size of its own, in place of the dimension.")
     n_obj: Count | None = Field(None, description="Number of objectives.")
     k: Count | None = Field(None, description="WFG's number of position variables.")
-    instance: Several[int] = Field((), description="Members of a family.")
+    instance: Several[int] = Field((), description="Members of a family or of a simulator.")
+    size: Several[Annotated[str, choice("size", "small", "large")]] = Field(
+        (), description="Of a simulator: `small`, `large` or both."
+    )
     twin: Annotated[str, choice("twin", "mirrored", "scrambled")] | None = Field(
         None, description="`mirrored` or `scrambled`."
     )
@@ -87,8 +95,8 @@ class Prompts(Section):
 
 
 class Method(Named):
-    name: Annotated[str, one_of("method", [*SAMPLERS, *ALGORITHMS])] = Field(
-        description="`guided`, `paper`, an algorithm's name or `module:factory`."
+    name: Annotated[str, one_of("method", [*SAMPLERS, *ALGORITHMS, EXTERNAL])] = Field(
+        description="`guided`, `paper`, an algorithm's name, `module:factory` or `external`."
     )
     label: str | None = Field(None, description="Its name in tables and figures.")
     evaluations: Count | None = Field(None, description="A budget in place of the experiment's.")
@@ -105,6 +113,12 @@ class Method(Named):
     settings: GuidedSettings | PaperSettings | None = Field(
         None, description="The sampler's settings."
     )
+    options: dict[str, OneOrMore[JsonValue]] = Field(
+        {}, description="Keyword arguments for a factory. A list makes one method for each value."
+    )
+    files: str | None = Field(
+        None, description="Of `external`: its fronts, such as `fronts/{problem}_{seed}.csv`."
+    )
     prompts: Prompts = Field(Prompts(), description="Keys that override the experiment's.")
 
     @field_validator("settings", mode="before")
@@ -113,7 +127,9 @@ class Method(Named):
         if (name := info.data.get("name")) is None:
             return None
         if name not in SAMPLERS:
-            raise ValueError(f"only guided and paper have them; set those of {name} in a factory")
+            raise ValueError(
+                "only guided and paper have them; give a factory of your own `options`"
+            )
         keys = SAMPLERS[name].model_fields
         if isinstance(given, dict) and (strays := [k for k in given if str(k).lower() not in keys]):
             raise ValueError(unknown(f"setting of {name}", strays[0], keys))
@@ -126,13 +142,29 @@ class Method(Named):
             "variant": self.name == "paper",
             "model": self.name == "guided",
             "batch": self.name == "guided",
-            "population": self.name not in SAMPLERS,
+            "population": self.name not in (*SAMPLERS, EXTERNAL),
+            "options": ":" in self.name,
+            "files": self.name == EXTERNAL,
             "prompts": learns and self.model,
         }
         for key in sorted(self.model_fields_set):
             if not applies.get(key, True):
                 raise ValueError(f"`{key}` has no effect on this method; leave it out")
+        if self.name == EXTERNAL and not self.files:
+            raise ValueError("external needs `files`, such as 'fronts/{problem}_{seed}.csv'")
+        if (size := prod(map(len, self.options.values()))) > MAX_GRID:
+            raise ValueError(f"options: {size:,} combinations is past the limit of {MAX_GRID:,}")
         return self
+
+    def grid(self) -> Iterator[Self]:
+        """A method for each combination of options. Its label names them, or those that vary."""
+        named = [key for key, values in self.options.items() if len(values) > 1 or not self.label]
+        for values in product(*self.options.values()):
+            chosen = dict(zip(self.options, values, strict=True))
+            words = ", ".join(f"{key}={chosen[key]}" for key in named)
+            label = f"{self.title} ({words})" if words else self.label
+            options = {key: (value,) for key, value in chosen.items()}
+            yield self.model_copy(update={"options": options, "label": label})
 
     @property
     def title(self) -> str:
@@ -158,8 +190,17 @@ class Experiment(Section):
     @field_validator("methods")
     @classmethod
     def _distinct(cls, methods: tuple[Method, ...]) -> tuple[Method, ...]:
-        _refuse_repeats([method.title for method in methods], "give one a `label`")
+        titles = [point.title for method in methods for point in method.grid()]
+        _refuse_repeats(titles, "give one a `label`")
         return methods
+
+    def compared(self) -> list[tuple[int, Method]]:
+        """Each point of each method's grid, with the method's place in the config."""
+        return [(i, point) for i, method in enumerate(self.methods) for point in method.grid()]
+
+    @property
+    def titles(self) -> tuple[str, ...]:
+        return tuple(method.title for _, method in self.compared())
 
 
 class Training(Section):
@@ -194,7 +235,7 @@ class Config(Section):
 
     @model_validator(mode="after")
     def _reference_exists(self) -> Self:
-        titles = [method.title for e in self.experiments for method in e.methods]
+        titles = [title for experiment in self.experiments for title in experiment.titles]
         if (reference := self.ranking.reference) not in (None, *titles):
             raise ValueError(f"ranking.reference: {unknown('method', reference, titles)}")
         return self

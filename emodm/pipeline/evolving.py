@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from emodm.evolution.catalogue import users_own
 from emodm.optimise.evolve import evolve
 from emodm.pipeline.jobs import BaselineJob, PromptJob
 from emodm.runs.store import load_run, save_run
@@ -21,17 +22,23 @@ def record_prompt(job: PromptJob) -> None:
 
 def run_baseline(job: BaselineJob, seed: int) -> None:
     history = [load_run(path) for path in job.history]
+    problem = job.problem.build()
     run = evolve(
-        job.problem.build(),
-        job.algorithm,
+        problem,
+        users_own(job.algorithm, problem, job.population, job.options)
+        if job.options
+        else job.algorithm,
         evaluations=job.evaluations,
         seed=seed,
         population=job.population,
         keep="summary",
         history=history or None,
     )
-    training = {
+    provenance = {
+        **run.provenance,
+        "algorithm": job.algorithm,
+        "options": job.options,
         "training_evaluations": sum(past.evaluations for past in history),
         "training_seconds": sum(past.provenance["seconds"] for past in history),
     }
-    save_run(replace(run, provenance={**run.provenance, **training}), job.store(seed))
+    save_run(replace(run, provenance=provenance), job.store(seed))

@@ -3,7 +3,7 @@
 Every `path` is relative to the working folder, and ends in a hash of all that decides its content.
 """
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, JsonValue
 
 from emodm.pipeline.problem_spec import ProblemSpec
 from emodm.ranking.settings import RankingSettings
@@ -86,6 +86,7 @@ class GenerateJob(RunJob):
 
 class BaselineJob(RunJob):
     population: int
+    options: dict[str, JsonValue] = {}
     history: tuple[str, ...] = ()
 
     @property
@@ -93,15 +94,28 @@ class BaselineJob(RunJob):
         return self.history
 
 
+class External(BaseModel):
+    """Of runs that were made elsewhere: a hash of their files, and their budget if it is stated."""
+
+    model_config = ConfigDict(frozen=True)
+
+    digest: str
+    evaluations: int | None
+
+
 class Entry(BaseModel):
-    """One method of one experiment on one problem. `runs` has a store per seed, in order."""
+    """One method of one experiment on one problem.
+
+    `runs` has a store for each seed, or an `external` method's file, or None if its job failed.
+    """
 
     model_config = ConfigDict(frozen=True)
 
     experiment: str
     method: str
     train_n_var: int | None
-    runs: tuple[str, ...]
+    runs: tuple[str | None, ...]
+    external: External | None = None
 
 
 class EvaluateJob(Job):
@@ -112,15 +126,33 @@ class EvaluateJob(Job):
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(run for entry in self.entries for run in entry.runs))
+        stores = (run for entry in self.entries if not entry.external for run in entry.runs)
+        return tuple(dict.fromkeys(filter(None, stores)))
+
+
+class Missing(BaseModel):
+    """The seeds of one method on one problem whose jobs left no result."""
+
+    model_config = ConfigDict(frozen=True)
+
+    experiment: str
+    method: str
+    problem: str
+    seeds: tuple[int, ...]
+
+    def __str__(self) -> str:
+        seeds = f"seed{'s' * (len(self.seeds) > 1)} {', '.join(map(str, self.seeds))}"
+        return f"{self.method} on {self.problem}, {seeds}"
 
 
 class RankJob(Job):
-    """`methods` gives each experiment's labels, in the config's order."""
+    """`methods` and `problems` give each experiment's labels, in the config's order."""
 
     scores: tuple[str, ...]
     methods: dict[str, tuple[str, ...]]
+    problems: dict[str, tuple[str, ...]] = {}
     settings: RankingSettings
+    missing: tuple[Missing, ...] = ()
 
     @property
     def inputs(self) -> tuple[str, ...]:

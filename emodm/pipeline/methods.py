@@ -119,12 +119,14 @@ def _paper_schedule(
 def _baseline(
     problem: ProblemSpec, history: list[jobs.PromptJob], method: Method, budget: int
 ) -> jobs.BaselineJob:
+    options = {key: value for key, (value,) in method.options.items()}
     if ":" in method.name:
         from emodm.evolution.catalogue import users_own  # slow, and only users' algorithms need it
 
-        users_own(method.name, problem.build(), method.population)  # fails now, not in every job
+        # A mistake fails now, and not in every job.
+        users_own(method.name, problem.build(), method.population, options)
     paths = tuple(prompt.path for prompt in history)
-    reads = problem.identity, _algorithm(method.name), budget, method.population, paths
+    reads = problem.identity, _algorithm(method.name), options, budget, method.population, paths
     name = hashed_name("baselines", [*problem.words, method.name, budget], *reads)
     return jobs.BaselineJob(
         path=f"results/baselines/{name}",
@@ -132,6 +134,7 @@ def _baseline(
         algorithm=method.name,
         evaluations=budget,
         population=method.population,
+        options=options,
         history=paths,
     )
 

@@ -11,7 +11,7 @@ from emodm.errors import EmodmError
 from emodm.pipeline.sources import content_digest, simulator_files
 from emodm.pipeline.versions import digest, version
 from emodm.problems.factories import factory_source
-from emodm.problems.registry import FAMILIES, get_problem
+from emodm.problems.registry import FAMILIES, SIMULATORS, get_problem
 from emodm.space.codec import Codec
 
 if TYPE_CHECKING:
@@ -61,7 +61,7 @@ class ProblemSpec(BaseModel):
     @property
     def kind(self) -> str:
         """Equal for one problem at any size: training on it would give the test away."""
-        options = {"instance": 0} if self.name in FAMILIES else {}
+        options = _unstated(self.name)
         options |= {key: value for key, value in self.options.items() if key not in (*SIZES, "k")}
         return digest("" if is_file(self.name) else self.name, options, self.source)
 
@@ -97,10 +97,20 @@ def _source(name: str, problem: Problem) -> str | None:
     return content_digest([factory_source(name)]) if ":" in name else None
 
 
+def _unstated(name: str) -> dict[str, Any]:
+    """What a built-in problem takes where the config says nothing."""
+    if name in SIMULATORS:
+        return {"size": "small", "instance": 0}
+    return {"instance": 0} if name in FAMILIES else {}
+
+
 def _label(name: str, options: dict[str, Any]) -> str:
     label = Path(name).stem if is_file(name) else name.rpartition(":")[2]
-    if name in FAMILIES or "instance" in options:
-        label += f"#{options.get('instance', 0)}"
+    options = _unstated(name) | options
+    if len(SIMULATORS.get(name, ())) > 1:
+        label += f"-{options['size']}"
+    if "instance" in options:
+        label += f"#{options['instance']}"
     if "twin" in options:
         label += f"-{options['twin']}{options.get('twin_seed', '')}"
     return label

@@ -2,9 +2,12 @@
 
 import os
 import shutil
+import signal
 import sys
 import time
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +18,14 @@ from emodm.pipeline import publish
 from emodm.pipeline.config import load_config
 from emodm.pipeline.costs import cost, disk_notice
 from emodm.pipeline.engine import Engine
-from emodm.pipeline.jobs import AttentionJob, GenerateJob, Job
+from emodm.pipeline.external import read_front
+from emodm.pipeline.jobs import AttentionJob, EvaluateJob, GenerateJob, Job
 from emodm.pipeline.logs import failures
 from emodm.pipeline.plan import Plan
 from emodm.pipeline.preloader import start_preloader
+from emodm.pipeline.salvage import report_the_rest
 from emodm.samplers.budget import warn_of_blind_batch
+from emodm.space.codec import Codec
 
 CUDA_VERSION = "12.9"
 """That of envs/gpu.yaml. A login node has no driver, and conda must be told to assume one."""
@@ -36,6 +42,8 @@ class Session:
         try:
             self.config, source = load_config(workflow.configfiles, workflow.config_settings.config)
             self.plan = Plan(self.config, source)
+            if self._engine.is_main:
+                self._read_external_fronts()
         except EmodmError as error:
             sys.exit(f"error: {error}")
         os.environ.setdefault("CONDA_OVERRIDE_CUDA", CUDA_VERSION)
@@ -100,7 +108,11 @@ class Session:
             sys.exit(f"error: another pipeline is running in {Path.cwd()}; wait for it, or stop it")
         publish.withdraw(self.plan.report)
         publish.remove_abandoned_drafts(publish.RESULTS)
-        self._started = time.time()
+        self._started, self._interrupted = time.time(), False
+        for number in (signal.SIGINT, signal.SIGTERM):
+            if callable(handler := signal.getsignal(number)):
+                with suppress(ValueError):  # outside the main thread
+                    signal.signal(number, partial(self._interrupt, handler))
         self._engine.lift_default_rate()
         if self.config.preload and self._engine.runs_jobs_in_own_python:
             self._preloader = start_preloader()
@@ -111,8 +123,24 @@ class Session:
             print(f"The report is {(publish.RESULTS / 'report.html').resolve()}", file=sys.stderr)
 
     def announce_failures(self) -> None:
-        """Repeat the causes at the end, since the other jobs have scrolled them out of sight."""
+        """Repeat the causes, which other jobs have scrolled out of sight, and report the rest."""
         print(failures(publish.RESULTS / "logs", self._started), file=sys.stderr)
+        if not self._interrupted and (outcome := report_the_rest(self.plan)):
+            print(outcome, file=sys.stderr)
+
+    def _interrupt(self, handler: Callable[..., object], *arguments: object) -> None:
+        """Someone who stops the pipeline does not want to wait for a report."""
+        self._interrupted = True
+        handler(*arguments)
+
+    def _read_external_fronts(self) -> None:
+        """A file that cannot be read is refused now, and not after all the other runs."""
+        for job in self.plan.jobs.values():
+            if isinstance(job, EvaluateJob) and any(entry.external for entry in job.entries):
+                codec = Codec.of(job.problem.build())
+                for entry in job.entries:
+                    for path in filter(None, entry.runs if entry.external else ()):
+                        read_front(path, codec, None)
 
     def _job(self, wildcards: Any) -> Job:
         if wildcards.name not in self.plan.jobs:

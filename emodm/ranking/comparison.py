@@ -54,7 +54,9 @@ class Comparison:
     statistics: pd.DataFrame
     notes: Sequence[str]
     disagreement: str | None
-    """The first of the notes, if other criteria would give another winner."""
+    """One of the notes, if other criteria would give another winner."""
+    order: Sequence[str] = ()
+    """The order in which tables show the methods, if the user gave one."""
 
     @property
     def weighted(self) -> list[Criterion]:

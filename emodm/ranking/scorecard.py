@@ -62,11 +62,17 @@ class Scorecard(_Stored):
     n_var: int
     objectives: list[str]
     pooled: bool
+    best_known: bool = False
+    """Whether the problem's own best-known front was pooled with the runs."""
     unlike: bool
     """Whether the objectives' ranges are unlike, so that the records follow scaled IGD."""
     front: list[list[float]]
     corner: list[float | None]
     entrants: list[Entrant]
+
+    @property
+    def reference(self) -> str:
+        return "best known" if self.best_known else "pooled" if self.pooled else "known"
 
     @staticmethod
     def load(path: str | Path) -> Scorecard:
@@ -79,15 +85,18 @@ class Scorecard(_Stored):
 def score_problem(
     name: str,
     known_front: Array | None,
-    entries: Mapping[tuple[str, str, int | None], Sequence[Run]],
+    entries: Mapping[tuple[str, str, int | None], Sequence[Run | None]],
+    best_known: Array | None = None,
 ) -> Scorecard:
     """Score the runs of each (experiment, method, training dimension), given in order of seed.
 
-    The runs are summaries. Entries that hold the very same runs are scored once.
+    The runs are summaries, or None where one is missing. Entries that hold the very same runs are
+    scored once. Without a `known_front`, the runs are pooled with each other and `best_known`.
     """
     distinct = {tuple(runs) for runs in entries.values()}
-    codec = next(iter(distinct))[0].codec
-    ruler = Yardstick.of(known_front, [run.objectives for runs in entries.values() for run in runs])
+    present = [run for runs in entries.values() for run in runs if run]
+    codec, sets = present[0].codec, [run.objectives for run in present]
+    ruler = Yardstick.of(known_front, sets if best_known is None else [best_known, *sets])
     unlike = bool(ruler.span.max() > UNLIKE * ruler.span.min())
     records = {runs: _record(runs, ruler, unlike) for runs in distinct}
     return Scorecard(
@@ -95,6 +104,7 @@ def score_problem(
         n_var=codec.n_var,
         objectives=[objective.name for objective in codec.objectives],
         pooled=ruler.pooled,
+        best_known=ruler.pooled and best_known is not None,
         unlike=unlike,
         front=(ruler.front[spread_rows(ruler.front, DRAWN_POINTS)] * codec.signs).tolist(),
         corner=_nullable(ruler.corner * codec.signs),
@@ -116,7 +126,7 @@ def score_rows(cards: Sequence[Scorecard]) -> pd.DataFrame:
             "train_n_var": entrant.train_n_var,
             "method": entrant.method,
             **{column: np.nan if value is None else value for column, value in run.items()},
-            "reference_front": "pooled" if card.pooled else "known",
+            "reference_front": card.reference,
         }
         for card in cards
         for entrant in card.entrants
@@ -125,19 +135,20 @@ def score_rows(cards: Sequence[Scorecard]) -> pd.DataFrame:
     return frame.astype({"train_n_var": "Int64"})
 
 
-def _record(runs: Sequence[Run], ruler: Yardstick, scaled: bool) -> Record:
+def _record(by_seed: Sequence[Run | None], ruler: Yardstick, scaled: bool) -> Record:
+    seeds, runs = zip(*((seed, run) for seed, run in enumerate(by_seed) if run), strict=True)
     scores = [ruler.measure(run.objectives) for run in runs]
     by_igd = np.argsort([score["igd" + SCALED * scaled] for score in scores], kind="stable")
     typical = runs[by_igd[len(runs) // 2]]  # of two in the middle, the worse
     marks = sorted({point.evaluations for point in runs[0].checkpoints} | {runs[0].evaluations})
     places = np.unique(np.geomspace(1, len(marks), MARKS).round().astype(int))
-    marks = [marks[place - 1] for place in places]
+    marks = [mark for place in places if (mark := marks[place - 1])]  # 0 if no one stated a budget
     curves = np.array([_curve(run, marks, ruler, scaled) for run in runs])
     trace: Any = next(filter(None, (run.provenance.get("trace") for run in runs)), [])
     traced = _nullable([ruler.igd(np.array(F), scaled=scaled) for _, F in trace])
     return Record(
         denoising=[(step, igd) for (step, _), igd in zip(trace, traced, strict=True)],
-        runs=[_row(seed, run, scores[seed]) for seed, run in enumerate(runs)],
+        runs=list(map(_row, seeds, runs, scores)),
         front=(typical.objectives * typical.codec.signs).tolist(),
         evaluations=marks,
         quartiles=[_nullable(row) for row in _quartiles(curves)],
@@ -147,7 +158,7 @@ def _record(runs: Sequence[Run], ruler: Yardstick, scaled: bool) -> Record:
 def _row(seed: int, run: Run, scores: Mapping[str, float]) -> dict[str, int | float | None]:
     return {
         "seed": seed,
-        "evaluations": run.evaluations,
+        "evaluations": run.evaluations or None,
         "points": len(run.objectives),
         **dict(zip(scores, _nullable(list(scores.values())), strict=True)),
         "seconds": run.provenance.get("seconds"),

@@ -28,6 +28,7 @@ class Yardstick:
 
     @staticmethod
     def of(known: Array | None, sets: Sequence[Array]) -> Yardstick:
+        """`sets` are the runs' points, and any others that are known to be reachable."""
         found = np.vstack(sets)
         front = found[front_rows(found)] if known is None else np.array(known, float, ndmin=2)
         if known is not None and not (front.shape[1:] == found.shape[1:] and front.size):

@@ -51,6 +51,22 @@ class Table:
     labels: int = 1
     bold: frozenset[tuple[int, int]] = frozenset()
     footer: Sequence[Sequence[str]] = ()
+
+    def widths(self) -> list[int]:
+        """Of each column in characters, with a gap of two."""
+        columns = zip(self.header, *self.rows, *self.footer, strict=True)
+        return [max(map(len, cells)) + 2 for cells in columns]
+
+    def panels(self, most: int) -> list[list[int]]:
+        """Groups of columns of at most so many characters, each with the rows' labels."""
+        widths, labels = self.widths(), list(range(self.labels))
+        panels = [labels]
+        for column in range(self.labels, len(widths)):
+            if sum(widths[k] for k in [*panels[-1], column]) > most and panels[-1] != labels:
+                panels.append(labels)
+            panels[-1] = [*panels[-1], column]
+        return panels
+
     bars: Mapping[tuple[int, int], float] = field(default_factory=dict)
     """Cells with a bar behind their text, and its length from 0 to 1."""
 

@@ -33,10 +33,11 @@ from emodm.report.ranking_tables import (
 from emodm.report.summary import summary_section
 from emodm.text import listed
 
-_POOLED = (
-    "The reference is the non-dominated set pooled from all runs, so these scores compare the "
-    "methods with each other and not with the best possible."
-)
+_REFERENCES = {
+    "pooled": "The reference is the non-dominated set pooled from all runs, so these scores "
+    "compare the methods with each other and not with the best possible.",
+    "best known": "The reference is the best front known, with any point of a run that adds to it.",
+}
 
 
 def write_report(
@@ -44,11 +45,14 @@ def write_report(
     comparisons: Sequence[Comparison],
     cards: Sequence[Scorecard] = (),
     appendix: Sequence[Section] = (),
+    missing: Table | None = None,
 ) -> None:
     """Write `report.html` and `tables/`. With `cards` it also shows fronts, profiles and costs."""
     methods = [c.reference for c in comparisons] + [m for c in comparisons for m in c.methods]
     colours = dict(zip(dict.fromkeys(methods), cycle(COLOURS)))
-    sections = [summary_section(comparisons)]
+    sections = [summary_section(comparisons, missing)]
+    if missing:
+        export(folder / "tables", "missing", missing)
     for comparison in comparisons:
         name = comparison.experiment
         chapter = _Chapter(comparison, cards, colours, folder / "tables" / file_name(name))
@@ -73,6 +77,7 @@ class _Chapter:
         folder: Path,
     ) -> None:
         self._comparison, self._colours, self._folder = comparison, colours, folder
+        self._caveats = [note for note in comparison.notes if note != comparison.disagreement]
         self._evidence = _evidence(comparison, cards) if cards else {}
 
     def ranking(self) -> list[Block]:
@@ -80,7 +85,10 @@ class _Chapter:
         blocks: list[Block] = []
         if overall := comparison.overall:
             table = verdict_table(comparison, overall, "Overall ranking")
-            blocks += [self._exported("overall-ranking", table), *self._robustness(overall)]
+            blocks += [
+                self._exported("overall-ranking", table, comparison.notes),
+                *self._robustness(overall),
+            ]
         if figure := friedman_figure(comparison):
             blocks.append(figure)
         views = {
@@ -101,11 +109,12 @@ class _Chapter:
                 tables["transfer"] = transfer
             for kind, table in tables.items():
                 name = f"{file_name(criterion.name)}-{kind}"
-                views[f"{criterion.title}: {kind}"] = [self._exported(name, table)]
+                views[f"{criterion.title}: {kind}"] = [self._exported(name, table, self._caveats)]
         overview = overview_figure(comparison, self._igd_first()[0], self._colours)
         notes = list(comparison.notes)
-        if pooled := [case for case, (card, _) in self._evidence.items() if card.pooled]:
-            notes.append(f"No true front is known for {listed(pooled)}. {_POOLED}")
+        for kind, meaning in _REFERENCES.items():
+            if cases := [case for case, e in self._evidence.items() if e[0].reference == kind]:
+                notes.append(f"No true front is known for {listed(cases)}. {meaning}")
         warnings = [Text(note, note=True) for note in notes]
         return [*filter(None, [overview]), Picker("Table", views), *warnings]
 
@@ -122,7 +131,7 @@ class _Chapter:
             blocks: list[Block] = []
             if case in self._evidence:
                 card, records = self._evidence[case]
-                blocks += [Text(_POOLED, note=True)] if card.pooled else []
+                blocks += [Text(_REFERENCES[card.reference], note=True)] if card.pooled else []
                 draw = (front_figure, profile_figure, denoising_figure)
                 blocks += filter(None, (figure(card, records, self._colours) for figure in draw))
             matrices = {"Means": [decisions[case]], "Normalised": [normal[case]]}
@@ -153,8 +162,8 @@ class _Chapter:
         lead = f"igd{SCALED}" if unlike else "igd"
         return sorted(self._comparison.criteria, key=lambda criterion: criterion.name != lead)
 
-    def _exported(self, name: str, table: Table) -> Table:
-        export(self._folder, name, table)
+    def _exported(self, name: str, table: Table, caveats: Sequence[str] = ()) -> Table:
+        export(self._folder, name, table, caveats)
         return table
 
 

@@ -7,7 +7,7 @@ import pandas as pd
 from emodm.ranking.comparison import Comparison
 from emodm.report.axes import LISTED, log_axis
 from emodm.report.blocks import Figure, Table
-from emodm.report.notation import MISSING, between, count
+from emodm.report.notation import MISSING, between, column_order, count
 
 
 def cost_table(comparison: Comparison) -> Table:
@@ -20,7 +20,7 @@ def cost_table(comparison: Comparison) -> Table:
     medians = comparison.rows.groupby(["method", "case"])[[c for c, _ in columns.values()]].median()
     rows = [
         [method, *(_range(medians.xs(method)[c], write) for c, write in columns.values())]
-        for method in comparison.methods
+        for method in column_order(comparison)
     ]
     return Table(
         ["Method", *columns],

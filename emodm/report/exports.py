@@ -1,7 +1,7 @@
 """A report's tables as CSV and LaTeX files."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from zlib import crc32
 
@@ -13,6 +13,12 @@ from emodm.tables import write_table
 
 FLOATS = 12
 """Tables between page breaks. LaTeX stops when a few dozen are waiting to be placed."""
+
+COLUMN_CHARACTERS, PAGE_CHARACTERS = 55, 125
+"""About what fits one column, and both, of a two-column page in `\\footnotesize`."""
+
+PAGE_ROWS = 45
+"""The rows that fit a page under a long caption."""
 
 _LATEX = {
     **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
@@ -30,8 +36,13 @@ _LATEX = {
 _SPECIAL = re.compile("|".join(map(re.escape, sorted(_LATEX, key=len, reverse=True))))
 
 
-def export(folder: Path, name: str, tables: Table | Mapping[str, Table]) -> None:
-    """Write `name.csv` and `name.tex`. Tables given by problem share the two files."""
+def export(
+    folder: Path, name: str, tables: Table | Mapping[str, Table], caveats: Sequence[str] = ()
+) -> None:
+    """Write `name.csv` and `name.tex`. Tables given by problem share the two files.
+
+    A table in a paper stands alone, so its caption gets the `caveats`.
+    """
     by_problem = {"": tables} if isinstance(tables, Table) else tables
     header = ["Problem", *max((table.header for table in by_problem.values()), key=len)]
     rows = [
@@ -42,37 +53,62 @@ def export(folder: Path, name: str, tables: Table | Mapping[str, Table]) -> None
     frame = pd.DataFrame(rows, columns=header, dtype=object)
     write_table(frame.iloc[:, 1:] if isinstance(tables, Table) else frame, folder / f"{name}.csv")
     with atomic(folder / f"{name}.tex") as draft:
-        sources = [latex(table, problem) for problem, table in by_problem.items()]
+        sources = [
+            source
+            for problem, table in by_problem.items()
+            for source in _floats(
+                table,
+                " ".join(
+                    [f"{table.title}{f' on {problem}' * bool(problem)}.", table.caption, *caveats]
+                ),
+                ":".join(["tab", folder.name, name, *filter(None, [file_name(problem)])]),
+            )
+        ]
         pages = ["\n".join(sources[i : i + FLOATS]) for i in range(0, len(sources), FLOATS)]
         source = "\n\\clearpage\n".join(pages)
         draft.write_text("% Needs \\usepackage{booktabs,graphicx}.\n" + source, encoding="utf-8")
 
 
-def latex(table: Table, problem: str = "") -> str:
-    def line(cells: Sequence[str], row: int = -1) -> str:
-        texts = [
-            rf"\textbf{{{text}}}" if (row, column) in table.bold else text
-            for column, text in enumerate(map(_escaped, cells))
+def _floats(table: Table, caption: str, label: str) -> Iterator[str]:
+    """One float, across both columns if need be. What no page holds goes on in further ones."""
+    kind = "table*" if sum(table.widths()) > COLUMN_CHARACTERS else "table"
+    panels, count = table.panels(PAGE_CHARACTERS), len(table.rows)
+    parts = [range(i, min(i + PAGE_ROWS, count)) for i in range(0, max(count, 1), PAGE_ROWS)]
+    tabulars = [_tabular(table, columns, rows) for columns in panels for rows in parts]
+    each = max(1, PAGE_ROWS // (len(parts[0]) + len(table.footer) + 2))
+    for start in range(0, len(tabulars), each):
+        continued = rf"\caption{{Table~\ref{{{label}}}, continued.}}"
+        lines = [
+            rf"\begin{{{kind}}}[tp]",
+            r"\centering\footnotesize",
+            continued if start else rf"\caption{{{_escaped(caption)}}}\label{{{label}}}",
+            "\n\\par\\medskip\n".join(tabulars[start : start + each]),
+            rf"\end{{{kind}}}",
         ]
-        return " & ".join(texts) + r" \\"
+        yield "\n".join(lines) + "\n"
 
-    title = f"{table.title} on {problem}" if problem else table.title
+
+def _tabular(table: Table, columns: Sequence[int], rows: range) -> str:
+    def line(cells: Sequence[str], row: int = -1) -> str:
+        texts = {k: _escaped(cells[k]) for k in columns}
+        shown = [
+            rf"\textbf{{{text}}}" if (row, k) in table.bold else text for k, text in texts.items()
+        ]
+        return " & ".join(shown) + r" \\"
+
+    footer = table.footer if rows.stop == len(table.rows) else ()
     lines = [
-        r"\begin{table}[htbp]",
-        r"\centering\footnotesize",
-        rf"\caption{{{_escaped(f'{title}. {table.caption}')}}}",
         r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{'l' * table.labels:r<{len(table.header)}}}}",
+        rf"\begin{{tabular}}{{{'l' * table.labels:r<{len(columns)}}}}",
         r"\toprule",
         line(table.header),
         r"\midrule",
-        *(line(cells, row) for row, cells in enumerate(table.rows)),
-        *([r"\midrule", *map(line, table.footer)] if table.footer else []),
+        *(line(table.rows[row], row) for row in rows),
+        *([r"\midrule", *map(line, footer)] if footer else []),
         r"\bottomrule",
         r"\end{tabular}}",
-        r"\end{table}",
     ]
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines)
 
 
 def file_name(name: str) -> str:

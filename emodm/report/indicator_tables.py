@@ -36,8 +36,9 @@ def indicator_table(comparison: Comparison, criterion: Criterion, statistic: str
     caption = f"{defined([criterion])} {directions([criterion])}".strip()
     marks = Counter((method, cell["mark"]) for (_, method), cell in cells.items() if cell["mark"])
     if marks:
-        counts = ["/".join(str(marks[method, mark]) for mark in "+-=") for method in methods[:-1]]
-        footer.append(["+/-/=", *pad, *counts, ""])
+        counts = ["/".join(str(marks[method, mark]) for mark in "+-=") for method in methods]
+        counts[methods.index(comparison.reference)] = ""
+        footer.append(["+/-/=", *pad, *counts])
         caption += (
             f" +, - and = mean better than, worse than and not shown to differ from "
             f"{comparison.reference} (rank-sum test at {comparison.settings.alpha:g}, with Holm's "

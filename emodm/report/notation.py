@@ -23,7 +23,7 @@ def percent(share: float) -> str:
 
 
 def count(value: float) -> str:
-    return f"{value:,.0f}"
+    return f"{value:,.0f}" if isfinite(value) else MISSING
 
 
 def between(low: str, high: str) -> str:
@@ -39,7 +39,9 @@ def case_labels(comparison: Comparison) -> tuple[list[str], dict[str, list[str]]
 
 
 def column_order(comparison: Comparison) -> list[str]:
-    """The methods, with the reference last as in the EmoDM paper's tables."""
+    """The methods in their config's order, or with the reference last as in the EmoDM paper."""
+    if comparison.order:
+        return [method for method in comparison.order if method in comparison.methods]
     return sorted(comparison.methods, key=lambda method: method == comparison.reference)
 
 

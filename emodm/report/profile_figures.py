@@ -16,8 +16,10 @@ TRANSLUCENT = "2e"
 
 def profile_figure(
     card: Scorecard, records: Mapping[str, Record], colours: Mapping[str, str]
-) -> Figure:
+) -> Figure | None:
     bands, lines = [], []
+    if not (records := {name: record for name, record in records.items() if record.evaluations}):
+        return None
     for name, record in records.items():
         low, median, high = shortened(np.array(record.quartiles, dtype=float))
         x, whole = np.array(record.evaluations), np.isfinite(high)

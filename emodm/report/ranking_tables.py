@@ -33,7 +33,7 @@ def problem_table(comparison: Comparison, cards: Mapping[str, Scorecard]) -> Tab
     rows = []
     for case, names in labels.items():
         corner = ", ".join(MISSING if x is None else scientific(x) for x in cards[case].corner)
-        rows.append([*names, "pooled" if cards[case].pooled else "known", corner])
+        rows.append([*names, cards[case].reference, corner])
     header += ["Reference front", "Reference point of the hypervolume"]
     caption = "m objectives, d variables. All methods on a problem share both references."
     if any(len(card.objectives) > 4 for card in cards.values()):

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 
 from emodm.ranking.comparison import Comparison
-from emodm.report.blocks import Facts, Section, Table, Text
+from emodm.report.blocks import Block, Facts, Section, Table, Text
 from emodm.report.headline import headline
 from emodm.report.ranking_tables import RULES
 from emodm.text import listed
 
 
-def summary_section(comparisons: Sequence[Comparison]) -> Section:
+def summary_section(comparisons: Sequence[Comparison], missing: Table | None) -> Section:
     facts = {
         "Experiments": len(comparisons),
         "Problems": sum(len(comparison.problems) for comparison in comparisons),
@@ -37,7 +37,9 @@ def summary_section(comparisons: Sequence[Comparison]) -> Section:
         Text(f"{c.experiment}: " * (len(comparisons) > 1) + headline(c), lead=True)
         for c in comparisons
     ]
-    return Section("Summary", [*leads, Facts(facts), table, *flags])
+    incomplete = Text("This report is incomplete: some runs are missing.", note=True)
+    gaps: list[Block] = [incomplete, missing] if missing else []
+    return Section("Summary", [*leads, *gaps, Facts(facts), table, *flags])
 
 
 def _most_wins(comparison: Comparison) -> str:

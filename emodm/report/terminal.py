@@ -38,13 +38,7 @@ def _aligned(table: Table) -> str:
     for k, cells in enumerate(zip(table.header, *table.rows, *table.footer, strict=True)):
         width, pad = max(map(len, cells)), str.ljust if k < table.labels else str.rjust
         columns.append([pad(cell, width) for cell in (cells[0], "-" * width, *cells[1:])])
-    labels = columns[: table.labels]
-    panels = [labels]
-    for column in columns[table.labels :]:
-        width = sum(len(cells[0]) + 2 for cells in [*panels[-1], column])
-        if width > WIDTH and len(panels[-1]) > len(labels):
-            panels.append(labels)
-        panels[-1] = [*panels[-1], column]
+    panels = [[columns[k] for k in panel] for panel in table.panels(WIDTH)]
     texts = ["\n".join("  ".join(row).rstrip() for row in zip(*p, strict=True)) for p in panels]
     return "\n".join([table.title, "\n\n".join(texts), _wrapped(table.caption)])
 

@@ -2,6 +2,7 @@
 
 from emodm.tables.cells import cell_grid, source_of
 from emodm.tables.headers import with_names
+from emodm.tables.points import read_points
 from emodm.tables.reading import numbers, read_table
 from emodm.tables.rows import leave_out, marked_failed, without_summaries, without_unfinished
 from emodm.tables.writing import require_writable, write_table
@@ -11,6 +12,7 @@ __all__ = [
     "leave_out",
     "marked_failed",
     "numbers",
+    "read_points",
     "read_table",
     "require_writable",
     "source_of",

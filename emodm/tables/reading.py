@@ -53,13 +53,17 @@ def read_table(path: str | Path, columns: Collection[str] = ()) -> pd.DataFrame:
     and headers that differ from them in case, spacing or a bracketed unit take their spelling.
     `attrs["units"]` keeps those units. An empty cell is "". `numbers` converts columns.
     """
-    names, workbook = Names(columns), Path(path).suffix.lower() in _WORKBOOKS
-    found = _best_sheet(path, names) if workbook else _best_separator(path, names)
+    names, workbook = Names(columns), _is_workbook(path)
+    readings = _ranked(ways_to_read(path), names, path)
+    found = _best_sheet(readings, path) if workbook else _best_separator(readings)
     above = [number for number, cells in found.above if sum(map(is_number, cells)) > 1]
     say_left_out(str(path), above, f"above the header in row {found.top[0][0]}")
     table = _frame(found.top[0][1], [*found.top[1:], *found.rest], names, str(path))
     sample = table.head(max(2, SAMPLED_CELLS // max(1, table.shape[1]))).to_numpy()
-    if workbook or found.way not in ", ":  # such files are saved where 12.500 is over a thousand
+    if workbook or found.way not in (
+        ",",
+        " ",
+    ):  # such files are saved where 12.500 is over a thousand
         table.attrs["decimal_marks"] = decimal_marks(sample.flat)
     numeric = [any(map(is_number, cells)) for cells in sample.T]
     return without_summaries(table, labels=table.columns[~np.array(numeric, dtype=bool)])
@@ -78,8 +82,20 @@ def numbers(table: pd.DataFrame, columns: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame(values, index=part.index, columns=part.columns)
 
 
-def _best_sheet(path: str | Path, names: Names) -> _Reading:
-    best, *others = _ranked(_sheets(path), names, path)
+def ways_to_read(path: str | Path) -> Iterator[tuple[str, Iterator[Row]]]:
+    """The filled rows of each visible sheet, or under each separator."""
+    if _is_workbook(path):
+        return _sheets(path)
+    lines = io.StringIO(read_text(path, MAX_MEGABYTES), newline="").readlines()
+    return ((separator, _filled(_records(lines, separator))) for separator in ",;\t| ")
+
+
+def _is_workbook(path: str | Path) -> bool:
+    return Path(path).suffix.lower() in _WORKBOOKS
+
+
+def _best_sheet(readings: list[_Reading], path: str | Path) -> _Reading:
+    best, *others = readings
     if rivals := [other.way for other in others if other.score[0] == best.score[0] > 0]:
         raise EmodmError(
             f"{path}: the sheets {[best.way, *rivals]} all fit; "
@@ -88,11 +104,8 @@ def _best_sheet(path: str | Path, names: Names) -> _Reading:
     return best
 
 
-def _best_separator(path: str | Path, names: Names) -> _Reading:
+def _best_separator(readings: list[_Reading]) -> _Reading:
     """Titles and names hold spaces too, so those part the cells only where nothing else does."""
-    lines = io.StringIO(read_text(path, MAX_MEGABYTES), newline="").readlines()
-    ways = ((separator, _filled(_records(lines, separator))) for separator in ",;\t| ")
-    readings = _ranked(ways, names, path)
     best = next((reading for reading in readings if reading.way != " "), readings[0])
     return readings[0] if best.score[0] == 0 and readings[0].score[0] > 1 else best
 

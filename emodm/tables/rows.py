@@ -21,7 +21,9 @@ UNFINISHED = {
 FAILED = {"fail", "failed", "failure", "error", "crashed", "diverged"}
 """The words of Optuna, Ax, SLURM and people."""
 
-_SUMMARIES = {"total", "totals", "grand_total", "sum", "average", "mean", "+/-/=", "+/-/≈"}
+_SUMMARIES = {
+    "total", "totals", "grand_total", "sum", "average", "mean", "+/-/=", "+/-/≈", "friedman_rank",
+}  # fmt: skip
 
 LISTED_ROWS = 10
 

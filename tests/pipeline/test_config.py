@@ -10,6 +10,7 @@ from emodm.errors import EmodmError
 from emodm.pipeline import jobs
 from emodm.pipeline.config import load_config
 from emodm.pipeline.plan import Plan
+from emodm.problems.registry import SIMULATORS
 
 LSMOP = {"train": "lsmop1", "test": "lsmop5"}
 
@@ -228,3 +229,20 @@ def test_no_preset_trains_on_what_it_tests(preset, name):
 def test_the_default_batch_follows_from_the_budget(plan_of, budget, batch):
     experiment = {"name": "e", "test": "zdt1", "methods": "guided", "evaluations": budget}
     assert next(iter(plan_of({"experiments": experiment}).jobs.values())).batch == batch
+
+
+def test_a_simulator_has_sizes_and_instances_and_is_one_problem_however_it_is_spelt(plan_of):
+    test = ["rover", {"name": "rover", "size": ["Small", "large"], "instance": [0, 3]}]
+    plan = plan_of({"experiments": {"name": "e", "test": test, "methods": "random"}})
+    assert [(job.problem.label, job.problem.n_var) for job in of_kind(plan, jobs.BaselineJob)] == [
+        ("rover-small#0", 60),
+        ("rover-small#3", 60),
+        ("rover-large#0", 200),
+        ("rover-large#3", 200),
+    ]
+
+
+def test_the_simulators_preset_has_every_simulator_at_every_size(preset):
+    runs = of_kind(preset("configs/simulators.yaml"), jobs.GenerateJob)
+    found = {(job.problem.name, job.problem.options.get("size", "small")) for job in runs}
+    assert found == {(name, size) for name, sizes in SIMULATORS.items() for size in sizes}

@@ -1,3 +1,7 @@
+import re
+from pathlib import Path
+
+import numpy as np
 import pandas as pd
 import pytest
 from pymoo.indicators.igd import IGD
@@ -5,9 +9,11 @@ from typer.testing import CliRunner
 
 import emodm
 from emodm.cli import app
-from emodm.pipeline.jobs import Entry, EvaluateJob, RankJob
+from emodm.pipeline.evolving import run_baseline
+from emodm.pipeline.jobs import BaselineJob, Entry, EvaluateJob, RankJob
 from emodm.pipeline.problem_spec import ProblemSpec
 from emodm.pipeline.ranking import rank
+from emodm.pipeline.reporting import report
 from emodm.pipeline.scoring import evaluate
 from emodm.ranking.settings import RankingSettings
 from emodm.runs.store import save_run
@@ -61,3 +67,29 @@ def test_a_users_problem_whose_front_fails_is_scored_on_the_pooled_one(tmp_path,
     scores, _ = score(tmp_path, ProblemSpec.of("frontless:make", {}, None, 0.0))
     assert set(scores["reference_front"]) == {"pooled"}
     assert scores["igd"].notna().all()
+
+
+def test_a_best_known_front_is_the_reference_but_for_what_the_runs_add(tmp_path, monkeypatch):
+    source = FRONTLESS.replace("def make", "Frontless.best_known_front = lambda _: BEST\ndef make")
+    (tmp_path / "best.py").write_text(f"import numpy\nBEST = numpy.array([[-1, 0.0]])\n{source}")
+    monkeypatch.chdir(tmp_path)
+    scores, runs = score(tmp_path, ProblemSpec.of("best:make", {}, None, 0.0))
+    assert set(scores["reference_front"]) == {"best known"}
+    assert scores["igd"].tolist() == pytest.approx([IGD(np.array([[-1, 0]]))(r.F) for r in runs])
+
+
+def test_tables_keep_the_configs_order_of_methods_and_problems(folder, plan_of):
+    methods, problems = ["random", "nsga2", "diagonal"], ["zdt3", "zdt1"]
+    experiment = {"name": "e", "test": problems, "methods": methods, "evaluations": 9}
+    plan = plan_of(folder.config | {"seeds": 2, "experiments": experiment})
+    for job in plan.jobs.values():
+        for seed in (0, 1) if isinstance(job, BaselineJob) else ():
+            run_baseline(job, seed)
+        if isinstance(job, EvaluateJob):
+            evaluate(job)
+    report(plan.report)
+    table = pd.read_csv(f"{plan.report.path}/tables/e/igd-mean.csv", na_filter=False)
+    assert (list(table)[3:], table["Problem"][:2].tolist()) == (methods, problems)
+    assert table.iloc[2, 3:].tolist() == ["", "0/0/2", "0/0/2"]
+    source = Path(plan.report.path, "tables/e/igd-mean.tex").read_text()
+    assert re.search(r"\\caption\{.* too few runs .*\}\\label\{tab:e:igd-mean\}", source)

@@ -47,6 +47,9 @@ CHANGES = {
     "Problems.n_obj": (3, None),
     "Problems.k": (4, None),
     "Problems.instance": (1, "experiments.0.train.1"),
+    "Problems.size": ("large", "experiments.0.train.3"),
+    "Method.options": ({"n_offsprings": 3}, "experiments.0.methods.3"),
+    "Method.files": ("b.csv", "experiments.0.methods.4"),
     "Problems.twin": ("mirrored", None),
     "Problems.options": ({"n_obj": 3}, "experiments.0.train.2"),
     "Problems.label": ("other", None),
@@ -100,6 +103,14 @@ def test_a_key_reaches_a_hashed_path(folder, plan_of, name, default):
         test=[{"name": "wfg4", "n_obj": 2, "k": 2, "twin": "scrambled"}],
         methods=[{"name": "guided"}, {"name": "paper"}, {"name": "nsga2"}],
     )
+    if name == "Problems.size":
+        folder.experiment.update(dimensions=[], methods="guided")
+        folder.experiment["train"].append({"name": "rover"})
+    if name in ("Method.options", "Method.files"):
+        for file in ("a.csv", "b.csv"):
+            (folder.path / file).write_text("1,2")
+        own = {"name": "pymoo.algorithms.moo.nsga2:NSGA2"}
+        folder.experiment["methods"] += [own, {"name": "external", "files": "a.csv"}]
     before = outputs(plan_of(folder.config))
     model, key = name.split(".")
     value, place = CHANGES.get(name) or (nudged(default), None)

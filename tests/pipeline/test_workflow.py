@@ -148,7 +148,7 @@ def test_a_failing_job_spares_the_others_and_leaves_no_old_scores(finished):
     assert failed.returncode != 0
     last_words = failed.stderr.rpartition("Finished job")[2]
     assert "error in 1 job: mine.py, line 24: RuntimeError: the licence server is" in last_words
-    assert not (finished.path / "results/scores.csv").exists()
+    assert {"diagonal", "mine:fragile"} & set(finished.scores()["method"]) == {"diagonal"}
     assert finished.planned() == SCORING + Counter(baselines=1)
 
 
