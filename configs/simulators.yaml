@@ -6,7 +6,7 @@ experiments:
   - name: small
     test: &small
       name: [airfoil, opamp, powerflow, water, windfarm, truss, plate, rover]
-      instance: &instances [201, 202, 203] # these have best-known fronts
+      instance: &instances [0, 1] # these have best-known fronts
     evaluations: 200
     methods:
       - {name: guided, batch: 10}

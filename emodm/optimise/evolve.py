@@ -22,7 +22,7 @@ from emodm.optimise.loop import drive
 from emodm.optimise.recorder import Recorder
 from emodm.problems.attributes import conditions_of, name_of
 from emodm.runs.run import Run
-from emodm.samplers.budget import default_batch, warn_of_blind_batch
+from emodm.samplers.budget import LEAST_DEFAULT_POPULATION, default_population, warn_of_blind_batch
 from emodm.simulation.outage import SUSPICIOUS_FAILURES
 from emodm.space.codec import Codec
 from emodm.space.pymoo_variables import declared_variables
@@ -36,9 +36,6 @@ MEMORY_BYTES = 200_000_000
 
 LEAST_POPULATION, MOST_POPULATION = 2, 5000
 """Mating takes two, and most survivals compare every pair of members."""
-
-LEAST_DEFAULT_POPULATION = 4
-"""Differential evolution draws three other members for each."""
 
 
 def evolve(
@@ -64,7 +61,7 @@ def evolve(
     """
     require_count("evaluations", evaluations)
     if population is None:
-        population = max(default_batch(evaluations), LEAST_DEFAULT_POPULATION)
+        population = default_population(evaluations)
     _check(problem, seed, population, stride, keep)
     started, codec = time.perf_counter(), Codec.of(problem)
     named = isinstance(algorithm, str) and ":" not in algorithm

@@ -103,7 +103,9 @@ class Method(Named):
     batch: Count | None = Field(
         None, description="Designs per batch, for `guided`. If unset, it follows from the budget."
     )
-    population: Count = Field(100, ge=2, description="Population size, for a baseline.")
+    population: Count | None = Field(
+        None, ge=2, description="The same, for a baseline's population."
+    )
     model: bool = Field(True, description="If false, `guided` ignores the training problems.")
     variant: Annotated[str, choice("variant", "A", "M", "T")] | None = Field(
         None,

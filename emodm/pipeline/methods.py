@@ -11,7 +11,7 @@ from emodm.pipeline.problem_spec import ProblemSpec
 from emodm.pipeline.sources import content_digest
 from emodm.pipeline.versions import hashed_name, version
 from emodm.problems.factories import factory_source
-from emodm.samplers.budget import DEFAULT_EVALUATIONS, default_batch
+from emodm.samplers.budget import DEFAULT_EVALUATIONS, default_batch, default_population
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.samplers.paper.settings import PaperSettings
 from emodm.samplers.settings import TrainSettings
@@ -119,21 +119,22 @@ def _paper_schedule(
 def _baseline(
     problem: ProblemSpec, history: list[jobs.PromptJob], method: Method, budget: int
 ) -> jobs.BaselineJob:
+    population = method.population or default_population(budget)
     options = {key: value for key, (value,) in method.options.items()}
     if ":" in method.name:
         from emodm.evolution.catalogue import users_own  # slow, and only users' algorithms need it
 
         # A mistake fails now, and not in every job.
-        users_own(method.name, problem.build(), method.population, options)
+        users_own(method.name, problem.build(), population, options)
     paths = tuple(prompt.path for prompt in history)
-    reads = problem.identity, _algorithm(method.name), options, budget, method.population, paths
+    reads = problem.identity, _algorithm(method.name), options, budget, population, paths
     name = hashed_name("baselines", [*problem.words, method.name, budget], *reads)
     return jobs.BaselineJob(
         path=f"results/baselines/{name}",
         problem=problem,
         algorithm=method.name,
         evaluations=budget,
-        population=method.population,
+        population=population,
         options=options,
         history=paths,
     )

@@ -10,12 +10,19 @@ DEFAULT_EVALUATIONS, LARGEST_DEFAULT_BATCH = 800, 100
 FEWEST_BATCHES = 8
 """As many as the paper's budget has: one for the initial design, and seven that learn."""
 
+LEAST_DEFAULT_POPULATION = 4
+"""Differential evolution draws three other members for each."""
+
 LEAST_GUIDED_SHARE = 0.25
 """A run with less of its budget after the first batch is little better than random search."""
 
 
 def default_batch(evaluations: int) -> int:
     return max(1, min(LARGEST_DEFAULT_BATCH, evaluations // FEWEST_BATCHES))
+
+
+def default_population(evaluations: int) -> int:
+    return max(default_batch(evaluations), LEAST_DEFAULT_POPULATION)
 
 
 def warn_of_blind_batch(evaluations: int, batch: int, name: str = "batch") -> None:

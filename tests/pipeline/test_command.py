@@ -111,9 +111,9 @@ def test_submissions_inherit_the_sites_variables_and_none_of_the_drivers(emodm, 
 @pytest.mark.parametrize(
     ("storage", "age", "expected"),
     [
-        ("accounting_storage/none", 300, ("squeue", 40)),
-        ("(null)", 60, ("squeue", 20)),
-        ("accounting_storage/slurmdbd", 60, ("sacct", 40)),
+        ("accounting_storage/none", 300, "40"),
+        ("(null)", 60, "20"),
+        ("accounting_storage/slurmdbd", 60, None),
     ],
 )
 def test_a_cluster_without_accounting_is_polled_by_squeue(
@@ -125,8 +125,8 @@ def test_a_cluster_without_accounting_is_polled_by_squeue(
         (tmp_path / name).chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path), prepend=":")
     given = emodm("pipeline", "--preset", "smoke", "--slurm")
-    command = given.slurm_status_command or "sacct"
-    assert (command, int(given.slurm_init_seconds_before_status_checks or 40)) == expected
+    found = given.slurm_status_command, str(given.slurm_init_seconds_before_status_checks)
+    assert found == ("squeue", expected) if expected else "squeue" not in found
 
 
 @pytest.mark.parametrize("page", ["pipeline.md", "cluster.md"])

@@ -81,7 +81,7 @@ def no_return(): pass
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"test": "mine:unbounded"}, "test.0 at dimension 8: the problem needs numeric bounds"),
+        ({"test": "mine:unbounded"}, "test.0 at dimension 8: the problem needs bounds"),
         ({"test": "mine:misspelt"}, "test.0 at dimension 8: mine.py, line 3: NameError: "),
         ({"methods": "mine:misspelt"}, "methods.0: mine.py, line 3: NameError: "),
         ({"methods": "mine:no_return"}, "methods.0: 'mine:no_return' gives no pymoo Algorithm"),
@@ -227,8 +227,14 @@ def test_no_preset_trains_on_what_it_tests(preset, name):
 
 @pytest.mark.parametrize(("budget", "batch"), [(4, 1), (80, 10), (None, 100), (8000, 100)])
 def test_the_default_batch_follows_from_the_budget(plan_of, budget, batch):
-    experiment = {"name": "e", "test": "zdt1", "methods": "guided", "evaluations": budget}
-    assert next(iter(plan_of({"experiments": experiment}).jobs.values())).batch == batch
+    experiment = {
+        "name": "e",
+        "test": "zdt1",
+        "methods": ["guided", "nsga2"],
+        "evaluations": budget,
+    }
+    guided, baseline, *_ = plan_of({"experiments": experiment}).jobs.values()
+    assert (guided.batch, baseline.population) == (batch, max(batch, 4))
 
 
 def test_a_simulator_has_sizes_and_instances_and_is_one_problem_however_it_is_spelt(plan_of):
