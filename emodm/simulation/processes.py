@@ -6,7 +6,6 @@ import signal
 import subprocess
 import sys
 import time
-import uuid
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -38,7 +37,7 @@ def execute(
     lock: int,
 ) -> str:
     """Run the command in `work`, and return what went wrong. `lock` stays open while it lives."""
-    mark = uuid.uuid4().hex
+    mark = os.urandom(16).hex()
     with _guarded(mark, grace, lock) as tell_guard:
         try:
             process = subprocess.Popen(

@@ -4,7 +4,6 @@ import math
 import re
 from collections import deque
 from collections.abc import Callable, Mapping
-from decimal import Decimal
 from functools import cache
 from pathlib import Path
 
@@ -43,7 +42,8 @@ def read_outputs(
             raise ValueError(f"past the limit of {LARGEST_BYTES // 1_000_000} MB")
         content = path(file).read_bytes() if file else printed
         # Logs hold stray bytes, and some are UTF-16 with no mark; the numbers are ASCII in all.
-        return re.sub(r"\r\n?", "\n", content.replace(b"\0", b"").decode(errors="replace"))
+        plain = content.replace(b"\0", b"").decode(errors="replace")
+        return plain.replace("\r\n", "\n").replace("\r", "\n")
 
     values, faults = {}, {}
     for name, reading in readings.items():
@@ -67,8 +67,9 @@ def number_after(label: str, text: str, unit: str = "") -> float:
     words = [_whole(token, first=not position) for position, token in enumerate(tokens)]
     # Only a heading may have its value on the next line: after `=`, that is another line's number.
     gap = r"[ \t]*" if tokens[-1] == "=" else r"[ \t]*(?:\.{2,}[ \t]*)?(?:=[ \t]*|:?\s*)"
-    if not (found := _last(re.compile(r"[ \t]*".join(words) + gap), text)):
-        raise ValueError(f"found no {label!r}; letter case counts")
+    if not (found := _last(re.compile(pattern := r"[ \t]*".join(words) + gap), text)):
+        near = re.search(pattern, text, re.IGNORECASE)
+        raise ValueError(f"found no {label!r}{'; letter case counts' if near else ''}")
     return leading_number(text[found.end() : found.end() + _LINE_CHARACTERS], unit)
 
 
@@ -95,7 +96,7 @@ def leading_number(text: str, unit: str = "") -> float:
     if _GOES_ON.match(rest := line[number.end() :]):
         raise ValueError(f"it is not clear where the number in {line!r} ends; give a `pattern`")
     exponent = int(number["exponent"] or number["bare"] or 0) + _scale(rest, unit)
-    return float(Decimal(f"{number['digits']}e{exponent}"))
+    return float(f"{number['digits']}e{exponent}")
 
 
 def _scale(rest: str, unit: str) -> int:
