@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import logging
+from collections import deque
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -56,7 +57,8 @@ class Evaluator:
         self._first_error: Exception | None = None
         self._last_error: Exception | None = None
         self._errors, self._answered, self._before = 0, False, 0
-        self._recent: Array = np.empty((0, codec.n_obj + len(codec.constraints)))
+        self._width = codec.n_obj + len(codec.constraints)
+        self._recent: deque[Array] = deque(maxlen=RECENT)
         self._done: Mask = np.zeros(0, dtype=bool)
         self._start(np.empty((0, codec.n_var)))
 
@@ -74,8 +76,11 @@ class Evaluator:
     def latest(self) -> Batch:
         done, m = self._done, self.codec.n_obj
         X, Y = self._X if done.all() else self._X[done], self._Y[done]
-        Y[~np.isfinite(Y).all(axis=1)] = np.nan
-        return Batch(X, Y[:, :m], Y[:, m:], self._judge(Y), self._before + len(Y))
+        if (failed := self._failed[done]).any():
+            Y[~np.isfinite(Y).all(axis=1)] = np.nan
+        if len(Y) > 1:  # An early design is judged again, now that the later ones are in.
+            failed = self._judge(Y)
+        return Batch(X, Y[:, :m], Y[:, m:], failed, self._before + len(Y))
 
     @property
     def unconfirmed(self) -> int:
@@ -92,7 +97,7 @@ class Evaluator:
     def _start(self, X: Array) -> None:
         self._before += int(self._done.sum())
         self._X, self._done = X, np.zeros(len(X), dtype=bool)
-        self._Y = np.full((len(X), self._recent.shape[1]), np.nan)
+        self._Y, self._failed = np.full((len(X), self._width), np.nan), self._done.copy()
 
     def _evaluate(self, rows: Indices) -> bool:
         """Make one call. False if it raised, and was for several designs."""
@@ -106,7 +111,8 @@ class Evaluator:
             Y, errors = self._Y[rows], [error]
         self._Y[rows], self._done[rows] = Y, True
         failed = self._judge(Y)
-        self._recent = np.vstack([self._recent, Y[np.isfinite(Y).all(axis=1)]])[-RECENT:]
+        self._failed[rows] = failed
+        self._recent.extend(Y[:RECENT])
         if not self._own_watch:
             self._watch_over(rows, failed)
         self._answered |= len(errors) < len(rows)
@@ -141,9 +147,13 @@ class Evaluator:
                 self._watch.succeeded()
 
     def _judge(self, Y: Array) -> Mask:
-        if not (np.abs(Y) >= HUGE).any():
-            return np.asarray(np.isnan(Y).any(axis=1))
-        return np.asarray(failed_values(np.vstack([Y, self._recent]))[: len(Y)].any(axis=1))
+        if not (np.isfinite(Y) & (np.abs(Y) >= HUGE)).any():
+            return np.asarray(~np.isfinite(Y).all(axis=1))
+        return np.asarray(
+            failed_values(np.vstack([Y, np.reshape(self._recent, (-1, self._width))]))[
+                : len(Y)
+            ].any(axis=1)
+        )
 
     def _watch_over(self, rows: Indices, failed: Mask) -> None:
         if not failed.all():

@@ -26,6 +26,7 @@ from emodm.samplers.budget import LEAST_DEFAULT_POPULATION, default_population, 
 from emodm.simulation.outage import SUSPICIOUS_FAILURES
 from emodm.space.codec import Codec
 from emodm.space.pymoo_variables import declared_variables
+from emodm.space.transfer import require_same_units
 
 if TYPE_CHECKING:
     from pymoo.core.algorithm import Algorithm
@@ -66,7 +67,7 @@ def evolve(
     started, codec = time.perf_counter(), Codec.of(problem)
     named = isinstance(algorithm, str) and ":" not in algorithm
     if named:
-        search = built_in(algorithm.lower(), problem, population, _runs(history), seed)
+        search = built_in(algorithm.lower(), problem, population, _runs(history, codec), seed)
     elif declared_variables(problem):
         raise EmodmError("for a problem with `vars`, evolve takes a built-in algorithm's name")
     else:
@@ -133,12 +134,15 @@ def evolve(
     return load_run(store)
 
 
-def _runs(history: Sequence[Run | str | Path] | None) -> list[Run]:
+def _runs(history: Sequence[Run | str | Path] | None, codec: Codec) -> list[Run]:
     if not history:
         return []
     from emodm.study.past_runs import open_runs
 
-    return open_runs(history)
+    runs = open_runs(history)
+    for run in runs:
+        require_same_units(run.codec, codec)
+    return runs
 
 
 def _check(problem: object, seed: int, population: int, stride: int, keep: str) -> None:

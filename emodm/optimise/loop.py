@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Protocol
 
 from threadpoolctl import ThreadpoolController
@@ -37,23 +39,29 @@ def drive(
     The `first` designs are evaluated as they are, before any is asked for. `blank_failures` is for
     a sampler that cannot tell a failure such as 1e30 from a result: it gets NaN instead.
     """
-    codec, spent, pools = evaluate.codec, 0, ThreadpoolController().select(user_api="blas")
+    codec, spent, one_thread = evaluate.codec, 0, _one_blas_thread()
     with tqdm(total=evaluations, unit="eval", delay=1, disable=None if progress else True) as bar:
         while (room := min(batch, evaluations - spent)) > 0:
             if first is not None and len(X := first[spent : spent + room]):
                 U = codec.encode(X)
             else:
-                # Idle BLAS threads spin on a busy machine. The problem keeps the user's count.
-                with pools.limit(limits=1):
+                with one_thread():
                     if not len(U := sampler.ask(room)):
                         break
                     X = codec.decode(U)
             told = evaluate(X)
             if blank_failures:
                 told.F[told.failed], told.G[told.failed] = float("nan"), float("nan")
-            with pools.limit(limits=1):
+            with one_thread():
                 sampler.tell(U, told.F, told.G)
             spent += len(U)
             bar.update(len(U))
             yield told
     evaluate.finish()
+
+
+def _one_blas_thread() -> Callable[[], AbstractContextManager[object]]:
+    """For the sampler, as idle threads spin on a busy machine. The problem keeps the user's."""
+    pools = ThreadpoolController().select(user_api="blas")
+    several = any(pool["num_threads"] > 1 for pool in pools.info())
+    return partial(pools.limit, limits=1) if several else nullcontext

@@ -24,6 +24,7 @@ from emodm.runs.run import Run
 from emodm.samplers.methods import Method, Settings
 from emodm.samplers.model import Model
 from emodm.samplers.paper.sampler import PaperSampler
+from emodm.simulation.sources import edited, fingerprint
 from emodm.space.codec import Codec
 
 KEPT_VALUES = 2**25
@@ -66,6 +67,7 @@ def minimize(
         problem.n_obj = initial.codec.n_obj
     codec = Codec.of(problem, input_constraints)
     first, known = _start(initial, codec, conditions, chosen, budget)
+    definition = _definition(problem, initial) if isinstance(problem, FileProblem) else {}
     batch = chosen.batch(budget, batch, informed=known is not None)
 
     if isinstance(problem, FunctionProblem) and known is None:
@@ -94,6 +96,7 @@ def minimize(
             "seed": seed,
             "settings": chosen.settings.model_dump(),
             "training_evaluations": chosen.model.training_evaluations if chosen.model else 0,
+            **definition,
             "checks": evaluate.checks,
             "seconds": time.perf_counter() - started,
         }
@@ -134,6 +137,22 @@ def _start(
             f"initial has {len(first)} designs, and the budget is {budget}; raise `evaluations`"
         )
     return first, None
+
+
+def _definition(problem: FileProblem, initial: object) -> dict[str, Any]:
+    """What a problem file's results depend on besides its codec. An initial run must share it."""
+    spec = problem.spec
+    limits = [str(constraint.limits) for constraint in spec.constraints.values()]
+    files = fingerprint(spec.simulator, problem.path.parent)
+    if isinstance(initial, Run) and len(initial.step):
+        changed = edited(initial.provenance.get("simulator", {}), files)
+        if changed or initial.provenance.get("limits", []) != limits:
+            what = changed[0] if changed else "limits on the outputs"
+            raise EmodmError(
+                f"initial: the run was not made with the present {what}; evaluate its designs "
+                "again with `initial=run.X`, or keep results in a Study, which can be amended"
+            )
+    return {"limits": limits, "simulator": files}
 
 
 def _as_problem(problem: object, bounds: ArrayLike | None) -> Problem:

@@ -22,6 +22,7 @@ from emodm.samplers.paper.sampler import PaperSampler
 from emodm.samplers.paper.settings import PaperSettings
 from emodm.samplers.settings import as_settings
 from emodm.space.codec import Codec
+from emodm.space.transfer import require_same_units
 
 SETTINGS: dict[str, type[GuidedSettings | PaperSettings]] = {
     "guided": GuidedSettings,
@@ -120,6 +121,8 @@ class Method:
             return PaperSampler(
                 codec, self.noise, seed=seed, settings=self.settings, device=self.device
             )
+        if self.model is not None and self.model.prior is not None:
+            require_same_units(self.model.prior.layout, codec, "the model")
         return GuidedSampler(
             codec,
             budget=budget,

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import moocore
 import numpy as np
 import pytest
@@ -5,6 +7,7 @@ import torch
 
 import emodm
 from emodm import EmodmError
+from emodm.space.codec import Codec, Variable
 
 PROBLEM = """
 variables:
@@ -186,3 +189,30 @@ def test_under_noise_estimates_choose_the_front_and_f_stays_observed(tmp_path):
     emodm.save_run(run.summary(), tmp_path / "run")
     np.testing.assert_array_equal(emodm.load_run(tmp_path / "run").F_estimated, run.F_estimated)
     assert emodm.minimize(truth, bounds=[(0, 1)] * 2, evaluations=30, batch=15).F_estimated is None
+
+
+def test_a_history_in_another_unit_is_refused(counted):
+    def lengths(unit):
+        problem = counted(2)
+        variables = tuple(Variable(name, -1.0, 1.0, unit=unit) for name in "ab")
+        problem.codec = replace(Codec.of(problem), variables=variables, named=True)
+        return problem
+
+    past = emodm.evolve(lengths("m"), "random", evaluations=20)
+    model = emodm.train(past, settings={"samplers": ["guided"], "prior": {"steps": 1}})
+    with pytest.raises(EmodmError, match="a is in m in the model, but in mm here"):
+        emodm.minimize(lengths("mm"), model=model)
+    with pytest.raises(EmodmError, match="a is in m in the history, but in mm here"):
+        emodm.evolve(lengths("mm"), "warm_nsga2", evaluations=20, history=[past])
+
+
+@pytest.mark.parametrize(("edited", "message"), [("p.yaml", "limits"), ("rod.py", "rod.py")])
+def test_results_of_another_limit_or_simulator_do_not_join_a_run(tmp_path, edited, message):
+    problem = PROBLEM.replace("spar_for_minimize", "rod") + "constraints: {mass: {max: 7}}"
+    (tmp_path / "p.yaml").write_text(problem)
+    (tmp_path / "rod.py").write_text("def simulate(d): return {'mass': d['skin'], 'stiffness': 7}")
+    run = emodm.minimize(tmp_path / "p.yaml", evaluations=1)
+    assert emodm.minimize(tmp_path / "p.yaml", evaluations=1, initial=run).evaluations == 2
+    (tmp_path / edited).write_text((tmp_path / edited).read_text().replace("7", "8"))
+    with pytest.raises(EmodmError, match=message):
+        emodm.minimize(tmp_path / "p.yaml", initial=run)
