@@ -175,3 +175,12 @@ def test_a_huge_code_never_reaches_the_result():
     problem = Answers(lambda X: {"F": np.where(X[:, :1] < 0.5, -1e30, X)})
     algorithm = EmoDM(batch=1, sampling=np.zeros((1, 2)))
     assert (minimize(problem, algorithm, ("n_eval", 8), seed=0).X[:, 0] >= 0.5).all()
+
+
+def test_under_noise_estimates_choose_the_optimum():
+    rng = np.random.default_rng(0)
+    problem = Answers(lambda X: {"F": X[:, :1] + rng.normal(0, 0.2, (len(X), 1))}, n_obj=1)
+    twice = np.tile(rng.random((20, 2)), (2, 1))
+    result = minimize(problem, EmoDM(sampling=twice), ("n_eval", 40), seed=0)
+    assert result.opt.get("F_estimated").item() == result.pop.get("F_estimated").min()
+    assert result.opt.get("F_estimated").item() == pytest.approx(result.X[0], abs=0.15)
