@@ -117,7 +117,8 @@ class Findings:
         }
         if any(result.seconds is not None for result in results):
             taken = SECONDS in columns or SECONDS in self.spec.name_keys
-            columns[f"run_{SECONDS}" if taken else SECONDS] = _column([r.seconds for r in results])
+            times = [result.seconds and float(f"{result.seconds:.5g}") for result in results]
+            columns[f"run_{SECONDS}" if taken else SECONDS] = _column(times)
         return columns
 
     @cached_property

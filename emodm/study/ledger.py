@@ -64,6 +64,8 @@ class Ledger:
         self.from_history: list[bool] = []
         self.guided: list[bool] = []
         self.restarts = 0
+        self.amended_after = 0
+        """How many designs there were at the last amendment."""
         self._former: dict[str, list[Label]] = {}
         self._places: list[tuple[str, int]] = []
         self._indexed: set[str] = set()
@@ -163,6 +165,7 @@ class Ledger:
     def _amend(self, entry: Entry) -> None:
         self._former, self._last_batch, self.outside = entry["former"], "", {}
         self._set_up(entry)
+        self.amended_after = len(self)
         if "file" in entry:
             self._places = [(entry["file"], row) for row in range(len(self))]
         self._take(entry)

@@ -169,7 +169,11 @@ def _require_condition(table: pd.DataFrame, name: str, value: object) -> None:
 
 def _frame(spec: ProblemSpec, source: Source) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
-        return source
+        packed = (v for v in spec.codec.variables if v.size and v.name in source)
+        if all(variable.columns[0] in source for variable in packed):
+            return source
+        rows = [dict(_cells(spec, design, "the table")) for design in source.to_dict("records")]
+        return pd.DataFrame(rows, source.index)
     name, given = "the designs", source.to_dict() if isinstance(source, pd.Series) else source
     if isinstance(source, str | Path):
         try:

@@ -9,7 +9,7 @@ import numpy as np
 from emodm.simulation.layout import LOG, design_folder
 from emodm.study.findings import Findings
 from emodm.study.journal import EVALUATIONS, Journal
-from emodm.study.progress import Mark, history_wins, marks, recent_gain
+from emodm.study.progress import FEWEST_RECENT, Mark, history_wins, marks, recent_gain
 from emodm.study.reference import reference_verdict
 from emodm.study.wording import counted, grouped, id_ranges, listed, with_ids
 
@@ -89,6 +89,8 @@ def study_status(journal: Journal | Findings) -> Status:
         wins, measured = history_wins(F, G, batch, np.array(journal.from_history, bool)[rows])
         history = f"from {', '.join(listed(journal.history, 3))}: {measured}"
     improving, progress = recent_gain(F, G, batch, np.array(journal.guided, bool)[rows])
+    if improving is False and (found.ids > journal.amended_after).sum() < FEWEST_RECENT:
+        improving, progress = None, "too early to say: few results since the problem was amended"
     return Status(
         budget=journal.budget,
         evaluated=journal.evaluated,

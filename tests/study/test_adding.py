@@ -119,3 +119,8 @@ def test_added_results_guide_the_first_batch(plain):
     batch = study.ask(4)
     # Four uniform designs come this near one time in thirty.
     assert np.hypot(batch.x - 0.3, batch.y - 0.6).min() < 0.05
+
+
+def test_a_frame_may_hold_a_vector_in_one_column(study):
+    study.add(pd.DataFrame([DESIGN | {"mass": 1, "stiffness": 2, "stress": 3}]))
+    assert study.pick().design == DESIGN

@@ -163,3 +163,12 @@ def test_a_change_that_is_cut_short_anywhere_leaves_the_old_study(shop, told, ch
         pd.testing.assert_frame_equal(told.evaluations(), before)
     getattr(told, change)(argument)
     pd.testing.assert_frame_equal(told.evaluations(), after)
+
+
+def test_an_objective_that_is_a_constraint_too_aims_the_search(plain):
+    study = plain(budget={"evaluations": 10})
+    table = pd.DataFrame(np.random.default_rng(0).random((20, 2)), columns=["x", "y"])
+    study.add(table.assign(f=table.x, g=(1 - table.x) ** 2 + table.y))
+    problem = study.journal().spec.model_dump(exclude_defaults=True)
+    study.amend(problem | {"constraints": {"f": {"min": 0.4, "max": 0.5}}})
+    assert study.ask(10).x.between(0.39, 0.51).sum() >= 5

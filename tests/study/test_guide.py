@@ -1,8 +1,10 @@
 """The examples of the guide, and the reference pages against the code."""
 
+import json
 import os
 import re
 import runpy
+import shlex
 import shutil
 import subprocess
 import sys
@@ -15,6 +17,7 @@ from typer.main import get_command
 from emodm import Study
 from emodm.cli import app
 from emodm.study.problem_file import ProblemSpec
+from emodm.study.training import train
 
 ROOT = Path(__file__).parents[2]
 EXAMPLES = ROOT / "examples"
@@ -46,13 +49,50 @@ def test_the_guide_shows_the_scripts_and_the_problem_as_they_are():
     assert blocks("yaml")[0] == (EXAMPLES / "beam/beam.yaml").read_text()
 
 
-def test_the_guides_function_gives_what_its_command_gives(shop):
-    shutil.copytree(EXAMPLES / "beam", ".", dirs_exist_ok=True)
-    problem, function = blocks("yaml")
-    Path("f.yaml").write_text(re.sub(r"simulator:\n(  .*\n)+", function, problem))
-    assert "python:" in Path("f.yaml").read_text()
-    outputs = [shop("check", name).splitlines()[-3:] for name in ("f.yaml", "beam.yaml")]
-    assert outputs[0] == outputs[1]
+def test_a_project_lives_as_the_page_on_studies_tells_it(shop, monkeypatch):
+    shutil.copy(EXAMPLES / "beam/simulator.py", ".")
+    monkeypatch.syspath_prepend(".")
+    monkeypatch.delitem(sys.modules, "simulator", raising=False)
+    monkeypatch.setattr("emodm.study.training.train", _briefly)
+    for language, text in re.findall(r"```(\w+)\n(.*?)```", page("studies.md"), re.DOTALL):
+        if text.startswith("# "):
+            name, _, content = text[2:].partition("\n")
+            Path(name).write_text(content)
+        elif language == "diff":
+            _apply(text, Path("spar.yaml"))
+        elif language == "sh":
+            for line in text.splitlines():
+                shop(*shlex.split(line.replace("--jobs", "--lockstep --jobs"))[1:])
+        elif language == "python":
+            Path("example.py").write_text(text)
+            assert runpy.run_path("example.py")["study"].status().evaluated == 16
+    status, table = Study("runs/spar").status(), Study("runs/spar").evaluations()
+    assert (status.evaluated, status.added, status.failed) == (44, 2, 0)
+    assert (table.height_0 >= table.height_3).all()
+    assert "titanium" not in set(table.material[-20:])
+    assert Study("runs/spar").front().mass.between(25, 35).all()
+    assert json.loads(Path("design.json").read_text())["tip_load"] == 4200
+    assert Study("runs/heavier").journal().history == ["runs/spar"]
+
+
+def _briefly(runs, settings, **options):
+    return train(runs, settings={"samplers": settings.samplers, "prior": {"steps": 5}}, **options)
+
+
+def _apply(diff, path):
+    """An added line replaces the one removed before it. Other added lines precede the next."""
+    text, pairs = path.read_text(), re.findall(r"(?m)^-(.*\n)\+(.*\n)|((?:^\+.*\n)+) (.*\n)", diff)
+    for old, new, added, kept in pairs:
+        assert old + kept in text
+        text = text.replace(old + kept, new + re.sub(r"(?m)^\+", "", added) + kept)
+    path.write_text(text)
+
+
+def test_the_page_on_problem_files_shows_a_valid_one(shop):
+    Path("q.yaml").write_text(
+        re.findall(r"```yaml\n(.*?)```", page("problem-file.md"), re.DOTALL)[0]
+    )
+    assert "is valid: 11 variables" in shop("check", "q.yaml")
 
 
 def test_the_guides_python_example_runs(shop, monkeypatch):
@@ -72,8 +112,11 @@ def test_the_reference_lists_every_option(name):
 
 def test_the_reference_lists_every_key_of_a_problem_file():
     schema = ProblemSpec.model_json_schema()
-    keys = {key for part in (schema, *schema["$defs"].values()) for key in part["properties"]}
-    assert [key for key in keys if not re.search(rf"[`.]{key}[`.]", page("studies.md"))] == []
+    parts = [
+        p for name, p in schema["$defs"].items() if name not in ("SimulatorSpec", "ReadingSpec")
+    ]
+    keys = {key for part in (schema, *parts) for key in part["properties"]}
+    assert [key for key in keys if not re.search(rf"[`.]{key}[`.]", page("problem-file.md"))] == []
 
 
 def test_the_command_prints_its_version(shop):

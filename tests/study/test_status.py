@@ -88,3 +88,12 @@ def test_under_noise_estimates_choose_the_front_and_stand_beside_the_values(plai
     errors = front[["f_estimate", "g_estimate"]].to_numpy() - truth.loc[front.index].to_numpy()
     assert np.abs(errors).mean() < 0.05
     assert "noisy" in str(study.status())
+
+
+def test_a_problem_that_was_just_amended_has_not_levelled_off(shop, study, results):
+    study.tell(results)
+    study.tell(study.ask(6).assign(mass=400, stiffness=1, stress=0))
+    assert study.status().improving is False
+    shop.edit("[2, 12]", "[2, 20]")
+    study.amend("p.yaml")
+    assert study.status().improving is None
