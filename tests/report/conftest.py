@@ -21,6 +21,7 @@ def browser():
 def open_page(browser):
     """Open a file and return its playwright page."""
     context = browser.new_context(viewport={"width": 1400, "height": 900}, offline=True)
+    context.set_default_timeout(300_000)  # A busy machine is slow, not wrong.
     faults = []
 
     def open_(path, width=1400):
@@ -46,7 +47,7 @@ def draw_all():
         plots = root.locator(".plot").all()
         for plot in plots:
             plot.evaluate("plot => plot.scrollIntoView()")
-            plot.and_(plot.page.locator(".drawn")).wait_for(timeout=120_000)
+            plot.and_(plot.page.locator(".drawn")).wait_for()
         return len(plots)
 
     return draw

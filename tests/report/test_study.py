@@ -158,3 +158,19 @@ def test_a_large_study_holds_its_best_designs_and_names_a_code(tmp_path, open_pa
     page.get_by_label(f"Select design {absent}").click()
     assert f"emodm pick s -o design.json --id {absent} writes them" in page.inner_text(".side-B")
     assert page.get_by_text("Download input").last.is_disabled()
+
+
+def test_a_crowded_front_is_thinned_until_zoomed_and_listed_whole(tmp_path, open_page, monkeypatch):
+    monkeypatch.setattr("emodm.report.study.evidence", lambda *_: [])
+    objectives = PROBLEM["objectives"]
+    study = Study(tmp_path / "s", {"variables": {"x": {"range": [0, 1]}}, "objectives": objectives})
+    x = np.arange(1100) / 1100
+    study.add(pd.DataFrame({"x": x, "mass": x, "sag": 1 - x}))
+    page = open_page(study.report())
+    scatter = page.locator("#scatter")
+    assert len(plotted(scatter, "text")[0]) < 200
+    zoom = {"xaxis.range": [0.5, 0.52], "yaxis.range": [0.48, 0.5]}
+    scatter.evaluate("(plot, zoom) => Plotly.relayout(plot, zoom).then(() => {})", zoom)
+    assert set(range(552, 573)) <= set(plotted(scatter, "text")[0])
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert listed(page) == list(range(1, 1101))

@@ -5,7 +5,8 @@ const LOOKS = [
   {color: "#d9b38c", size: 5, symbol: "x"},
   {color: "#aab2ba", size: 6, symbol: "square-open"},
 ];
-const OPEN_FILTERS = 6, PAGE = 50, LONGEST_PAGE = 500, LISTED_VARIABLES = 8;
+const OPEN_FILTERS = 6, PAGE = 50, LONGEST_PAGE = 200, LISTED_VARIABLES = 8;
+const CROWD = 1000, CELLS_ACROSS = 110, CELLS_UP = 55;
 const listed = [
   ...columns.filter(({role}) => role === "output"),
   ...columns.filter(({role}) => role === "variable").slice(0, LISTED_VARIABLES),
@@ -97,7 +98,26 @@ function markSelected() {
   }
 }
 
-function scatter() {
+/** Of a crowd, one row for each dot's worth of the view, and a few that outline the rest. */
+function thinned(own, x, y, {xaxis, yaxis}) {
+  if (own.length <= CROWD) return own;
+  const [across, up] = [[x, xaxis], [y, yaxis]].map(([{values, log}, {range, autorange}]) => {
+    const places = own.map((row) => (log ? Math.log10(values[row]) : values[row]));
+    const shares = ([low, high]) => places.map((place) => (place - low) / (high - low || 1));
+    const whole = shares(extent(places));
+    return {whole, view: range && !autorange ? shares(range) : whole};
+  });
+  const taken = new Set();
+  return own.filter((_, i) => {
+    const cell = [across, up].every(({view}) => view[i] >= 0 && view[i] <= 1)
+      ? `${Math.round(across.view[i] * CELLS_ACROSS)} ${Math.round(up.view[i] * CELLS_UP)}`
+      : `beyond ${Math.round(across.whole[i] * 20)} ${Math.round(up.whole[i] * 20)}`;
+    return !taken.has(cell) && taken.add(cell);
+  });
+}
+
+/** With `zoomed`, the layout of the plot as it stands, the reader's own zoom is kept. */
+function scatter(zoomed) {
   const [x, y, hue] = ["across", "up", "colour"].map((id) => study.columns[byId(id).value]);
   const trace = (name, own, marker, rest) => ({
     mode: "markers", name, marker, customdata: own, showlegend: true,
@@ -105,15 +125,20 @@ function scatter() {
     hovertemplate: "design %{text}<br>%{x:.5g}, %{y:.5g}<extra></extra>", ...rest,
   });
   const groups = LOOKS.map((_, kind) => passing.filter((row) => study.kind[row] === kind));
+  const focus = byId("zoom").checked && groups[FRONT].length > 2 && [...groups[FRONT], ...selected, study.reference];
+  const shapes = [["x", x], ["y", y]].flatMap(([letter, {min, max}]) =>
+    [min, max].filter(Number.isFinite).map((limit) => limitLine(letter, limit, "#b3261e")));
+  const layout = zoomed ?? {xaxis: focused(x, focus), yaxis: focused(y, focus), shapes, legend: {...LEGEND_ABOVE, itemclick: false, itemdoubleclick: false}};
   const best = groups.findIndex((own) => own.length);
   const data = LOOKS.flatMap((look, kind) => {
-    if (!groups[kind].length) return [];
+    const own = thinned(groups[kind], x, y, layout);
+    if (!own.length) return [];
     const {tickvals, ticktext} = axis("", hue);
     const colours = hue && kind === best && {
-      color: groups[kind].map((row) => hue.values[row]), colorscale: "Viridis",
+      color: own.map((row) => hue.values[row]), colorscale: "Viridis",
       colorbar: {title: {text: plain(hue.label), side: "right"}, thickness: 12, outlinewidth: 0, tickvals, ticktext},
     };
-    return [trace(study.kinds[kind], groups[kind], {...look, ...colours}, {legendrank: kind})];
+    return [trace(study.kinds[kind], own, {...look, ...colours}, {legendrank: kind})];
   }).reverse();
   const edge = {color: "#fff", width: 1};
   if (study.reference !== null) data.push(trace("reference", [study.reference], {symbol: "diamond", size: 12, color: "#1c242d", line: edge}));
@@ -126,11 +151,7 @@ function scatter() {
       showlegend: false, hoverinfo: "skip", hovertemplate: null, cliponaxis: false,
     }));
   });
-  const focus = byId("zoom").checked && groups[FRONT].length > 2 && [...groups[FRONT], ...selected, study.reference];
-  const shapes = [["x", x], ["y", y]].flatMap(([letter, {min, max}]) =>
-    [min, max].filter(Number.isFinite).map((limit) => limitLine(letter, limit, "#b3261e")));
-  const layout = {xaxis: focused(x, focus), yaxis: focused(y, focus), shapes, legend: {...LEGEND_ABOVE, itemclick: false, itemdoubleclick: false}};
-  return render(byId("scatter"), {data, layout});
+  render(byId("scatter"), {data, layout});
 }
 
 /** An axis that spans some rows, so that far-off designs do not flatten the front. */
@@ -161,11 +182,17 @@ byId("clear").onclick = () => {
   filter();
 };
 byId("more-rows").onclick = () => listUpTo(byId("designs").tBodies[0].rows.length + LONGEST_PAGE);
-byId("axes").onchange = scatter;
+byId("listing").querySelector(".scroll").onscroll = ({target}) => {
+  if (target.scrollTop + 2 * target.clientHeight > target.scrollHeight) byId("more-rows").click();
+};
+byId("axes").onchange = () => scatter();
 document.addEventListener("selection", () => {
   markSelected();
-  scatter();
+  scatter(byId("scatter").layout);
 });
 addEventListener("beforeprint", () => listUpTo(1 + passing.findLastIndex((row) => study.kind[row] === FRONT)), {capture: true});
 filter();
+byId("scatter").on("plotly_relayout", (change) => {
+  if (passing.length > CROWD && Object.keys(change).some((key) => key.includes("range"))) scatter(byId("scatter").layout);
+});
 byId("scatter").on("plotly_click", ({points}) => toggle(points[0].customdata));
