@@ -23,13 +23,11 @@ from emodm.runs.formats import JOURNAL, is_study, require_known_version
 from emodm.samplers.budget import default_batch
 from emodm.simulation.result import Result
 from emodm.study.design_files import DesignFiles
-from emodm.study.folder import EVALUATIONS, locked, why_no_study
+from emodm.study.folder import locked, why_no_study
 from emodm.study.journal_file import Entry, append_entry, read_entries, write_entries
 from emodm.study.ledger import Ledger, Setup, result_rows
 from emodm.study.migration import from_format_1, with_numbers
 from emodm.study.problem_fields import Label
-
-__all__ = ["EVALUATIONS", "Journal"]
 
 FORMAT = 2
 REHEARSED = "in memory"

@@ -20,7 +20,8 @@ from emodm.simulation.simulator import Design, Simulator, require_simulator
 from emodm.simulation.slots import KNOWN_GOOD, Slots, Supply, Task, in_turn
 from emodm.simulation.slurm import SlurmLauncher
 from emodm.study.findings import Findings
-from emodm.study.journal import EVALUATIONS, Journal
+from emodm.study.folder import EVALUATIONS
+from emodm.study.journal import Journal
 
 logger = logging.getLogger(__name__)
 

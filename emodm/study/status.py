@@ -8,12 +8,11 @@ import numpy as np
 
 from emodm.simulation.layout import LOG, design_folder
 from emodm.study.findings import Findings
-from emodm.study.journal import EVALUATIONS, Journal
+from emodm.study.folder import EVALUATIONS
+from emodm.study.journal import Journal
 from emodm.study.progress import FEWEST_RECENT, Mark, history_wins, marks, recent_gain
 from emodm.study.reference import reference_verdict
 from emodm.study.wording import counted, grouped, id_ranges, listed, with_ids
-
-__all__ = ["Mark", "Status", "study_status"]
 
 
 @dataclass(frozen=True)
