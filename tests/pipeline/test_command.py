@@ -134,7 +134,7 @@ def test_snakemake_understands_the_manuals_commands(emodm, root, page):
     lines = re.findall(r"^\$ emodm (pipeline.*)", (root / "docs" / page).read_text(), re.MULTILINE)
     emodm("init")
     understood = [emodm(*shlex.split(line, comments=True)) for line in lines]
-    assert {given.snakefile for given in understood} == {str(root / "Snakefile")}
+    assert {str(given.snakefile) for given in understood} == {str(root / "Snakefile")}
 
 
 def test_a_misspelt_preset_names_the_nearest(emodm):
