@@ -93,7 +93,7 @@ def to_numbers(
         except (TypeError, ValueError):
             unread.append(column)
     doubtful = any("," in str(cell) for column in unread for cell in cells[:, column]) or (
-        file_marks not in (None, {"."}) and any(type(c) is str and "." in c for c in cells.flat)
+        file_marks not in (None, {"."}) and any(map(_has_point, cells.flat))
     )
     marks: dict[int, set[str]] = {}
     doubts: list[tuple[int, int, dict[str, float]]] = []
@@ -114,6 +114,10 @@ def to_numbers(
     for row, column, found in doubts:
         values[row, column] = _settle(found, marks[column] or everywhere, place(row, column))
     return values
+
+
+def _has_point(cell: object) -> bool:
+    return isinstance(cell, str) and "." in cell
 
 
 def _settle(found: dict[str, float], marks: set[str], place: str) -> float:

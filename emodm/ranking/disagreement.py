@@ -1,8 +1,7 @@
 """Whether the winner depends on the choice between the default criteria and the paper's five."""
 
 from collections.abc import Mapping, Sequence
-
-import numpy as np
+from itertools import compress
 
 from emodm.arrays import Array
 from emodm.ranking.criteria import BLIND_TO_COVERAGE, PAPER_CRITERIA, Criterion, indicator_of
@@ -25,7 +24,7 @@ def disagreement(
         return None
     differing = []
     for case, (methods, matrix) in costs.items():
-        first = [methods[j] for j in np.flatnonzero(topsis(matrix[:, other]).ranks == 1)]
+        first = list(compress(methods, topsis(matrix[:, other]).ranks == 1))
         if not {*first} & {*winners[case]}:
             where = "overall" if case == OVERALL or len(costs) == 1 else f"on {case}"
             differing.append(f"{first[0]} {where}, in place of {winners[case][0]}")

@@ -77,6 +77,7 @@ def choose_criteria(
     if both := sorted({*lower} & {*higher}):
         raise EmodmError(f"{both[0]!r} is in both --minimize and --maximize")
     ours = all(name + SCALED in columns for name in PAPER_CRITERIA)  # the pipeline's scores.csv
+    beside: list[str]
     if choices.criteria:
         names, beside = [find(name, columns, "--criteria") for name in choices.criteria], []
     else:

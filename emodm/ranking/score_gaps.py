@@ -28,7 +28,7 @@ def gaps(runs: pd.DataFrame, keys: Sequence[str], values: pd.DataFrame) -> dict[
     cell = [*problem, runs["method"]]
     scored = pd.Series([any(map(_is_score, row)) for row in values.to_numpy()])
     found = {}
-    for name in values:
+    for name in values.columns:
         due = scored
         if points is not None and indicator_of(name).startswith("spacing"):
             due = scored & (points.astype(str).str.removesuffix(".0") != "1")

@@ -2,9 +2,10 @@
 
 import numpy as np
 
-from emodm.ranking.comparison import Comparison, listed
+from emodm.ranking.comparison import Comparison
 from emodm.ranking.samples import gather
 from emodm.ranking.statistics import statistics, too_few_runs
+from emodm.text import listed
 
 
 def headline(comparison: Comparison) -> str:

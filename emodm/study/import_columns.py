@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 
 import pandas as pd
 
@@ -43,7 +44,7 @@ def with_known_names(table: pd.DataFrame, spec: ProblemSpec) -> pd.DataFrame:
                 fault = f"{name}_{index} twice" if index < first + i else f"no {name}_{first + i}"
                 raise EmodmError(f"{source_of(table)}: has {fault}; a vector needs each cell once")
             names[position] = f"{name}_{i}"
-    if twice := [name for name in plain if names.count(name) > 1]:
+    if twice := [name for name, count in Counter(names).items() if count > 1 and name in plain]:
         raise EmodmError(f"{source_of(table)}: two columns are called {min(twice)!r}; keep one")
     renamed = table.set_axis(names, axis=1)
     renamed.attrs = table.attrs | {"units": units}

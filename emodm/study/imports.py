@@ -97,7 +97,7 @@ def _from_table(
     X, outputs = table_values(table, codec, list(old.outputs))
     Y, (lower, upper) = outputs.to_numpy(copy=True), np.transpose(list(old.outputs.values()))
     Y[~(np.isfinite(Y) & (lower <= Y) & (upper >= Y)).all(axis=1)] = np.nan
-    whole = np.isfinite(X).all(axis=1)
+    whole = np.asarray(np.isfinite(X).all(axis=1))
     table = leave_out(table, ~whole, "with a variable missing")
     for code in suspected_codes(Y[whole]):
         logger.warning("%s", code.notice(list(old.outputs)[code.column]))

@@ -100,7 +100,7 @@ def from_optuna_frame(table: pd.DataFrame, spec: ProblemSpec) -> pd.DataFrame:
         ):
             names.setdefault(column, name)
     limits = table.filter(regex="^system_attrs_constraints")
-    broken = limits.map(_has_positive).to_numpy(dtype=bool).any(axis=1)
+    broken = limits.map(_has_positive).any(axis=1).to_numpy(dtype=bool)
     own_columns = [column for column in table if column in names or column not in names.values()]
     return _feasible_part(table[own_columns].rename(columns=names), ~broken, source_of(table))
 
@@ -118,12 +118,13 @@ def open_optuna(path: Path, name: str | None) -> Any:
     """The study called `name`, or the only one, in an Optuna database or journal file."""
     try:
         import optuna
+        from optuna.storages.journal import JournalFileBackend
         from sqlalchemy.exc import SQLAlchemyError
     except ImportError:
         raise EmodmError("reading an Optuna study needs `pip install optuna`") from None
     try:
         storage = (
-            optuna.storages.JournalStorage(optuna.storages.journal.JournalFileBackend(str(path)))
+            optuna.storages.JournalStorage(JournalFileBackend(str(path)))
             if _start(path).startswith(_JOURNAL)
             else optuna.storages.RDBStorage(f"sqlite:///{path}", skip_table_creation=True)
         )

@@ -13,6 +13,8 @@ from emodm.text import name_key
 _UNITS = [re.compile(r"(.+?)\s*[(\[]([^()\[\]]*)[)\]]"), re.compile(r"(.+?)\s*[(\[](.*)[)\]]")]
 """`x[0] (mm)` has its unit in the last brackets, and `k (W/(m K))` from the first."""
 
+_CLOSING = ")", "]", "\N{FULLWIDTH RIGHT PARENTHESIS}", "\N{FULLWIDTH RIGHT SQUARE BRACKET}"
+
 COMMENT_MARKS = "#% "
 """NumPy, COMSOL and Dakota write the header as a comment."""
 
@@ -28,7 +30,7 @@ class Names:
         for text in dict.fromkeys([whole, whole.lstrip(COMMENT_MARKS)]):
             if name := self._known.get(name_key(text)):
                 return name, ""
-            for pattern in _UNITS:
+            for pattern in _UNITS if text.endswith(_CLOSING) else ():
                 if parts := pattern.fullmatch(unicodedata.normalize("NFKC", text)):
                     if name := self._known.get(name_key(f"{parts[1]}_{parts[2]}")):
                         return name, ""

@@ -78,4 +78,4 @@ def _saying(part: pd.DataFrame, words: set[str]) -> tuple[Mask, list[str]]:
     cells = part.loc[:, [dtype.kind not in "fiub" for dtype in part.dtypes]].map(str)
     keys = {cell: name_key(cell.rpartition(".")[2]) for cell in set(cells.to_numpy().flat)}
     found = {cell: key for cell, key in keys.items() if key in words}
-    return cells.isin(list(found)).to_numpy(dtype=bool).any(axis=1), sorted({*found.values()})
+    return cells.isin(list(found)).any(axis=1).to_numpy(dtype=bool), sorted({*found.values()})
