@@ -29,7 +29,6 @@ def write_study_report(
     if path.suffix.lower() not in (".html", ".htm") and not path.is_dir():
         raise EmodmError(f"{path}: the report is a web page; name an .html file")
     journal, status = found.journal, study_status(found)
-    sections = []
     if number is not None or tolerances or (found.succeeded & found.allowed).any():
         chosen = pick(found, Rule(id=number))
         star, why = _star(found, chosen, asked=number is not None)
@@ -46,7 +45,9 @@ def write_study_report(
             Section("Selected designs", [Widget("selection.html")]),
             *evidence(found, row, tolerances),
         ]
-    sections = sections or [Section("Summary", [_facts(status), Text("No results yet.")])]
+    else:
+        lacking = "No design in range has succeeded" if len(found.ids) else "No results"
+        sections = [Section("Summary", [Text(f"{lacking} yet.", lead=True), _facts(status)])]
     record = _progress(status), _failures(status), _problem(found)
     sections += [replace(section, group="The record") for section in record]
     aims = [f"{objective.goal} {name}" for name, objective in found.spec.objectives.items()]

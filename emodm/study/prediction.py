@@ -152,7 +152,7 @@ def _nearest_first(found: Findings) -> Indices:
     """The rows that can be learnt from, by their objectives' distance to the front."""
     rows = np.flatnonzero(found.succeeded & found.learnable)
     if not len(found.front):
-        return rows[found.G[rows].clip(min=0).sum(axis=1).argsort(kind="stable")]
+        return rows[np.argsort(found.G[rows].clip(min=0).sum(axis=1), kind="stable")]
     front = found.F_judged[found.front]
     box = front if np.ptp(front, axis=0).all() else found.F_judged[rows]
     distances = KDTree(unit_box(front, box)).query(unit_box(found.F_judged[rows], box))[0]

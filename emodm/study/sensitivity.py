@@ -67,7 +67,7 @@ def shares(found: Findings, parts: int, first_order: bool) -> pd.DataFrame:
 
 def parts_of(codec: Codec, most: int) -> dict[str, Indices]:
     """The columns of each variable, or of at most `most` stretches of each vector."""
-    parts, names = {}, codec.columns
+    parts, names = dict[str, Indices](), codec.columns
     for variable in codec.variables:
         columns = np.arange(codec.n_var)[codec.slices[variable.name]]
         if most == 1 or variable.size is None:
