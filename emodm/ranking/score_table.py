@@ -71,6 +71,8 @@ def _scores(table: pd.DataFrame, choices: Choices) -> Scores:
         runs, values = _from_wide(without_summaries(table, labels=()), ids, choices.wide)
     else:
         method = _method_column(table, ids, choices)
+        if table[method].iloc[-1] == "":
+            table = without_summaries(table, labels=())
         keys, ids = ([name for name in names if name != method] for names in (keys, ids))
         runs = _labels(table, [*ids, method]).set_axis([*ids, "method"], axis=1)
         if (runs["method"] == "").all():

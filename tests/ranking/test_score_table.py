@@ -49,11 +49,12 @@ EXPECTED = [
         "My results\n\n" + LONG.replace(",", ";").replace(".", ",").replace("igd", "IGD"),
         LONG.replace("problem,method,seed", "Function,Algorithm,Run"),
         LONG.replace("zdt1,b,2", "ZDT1 ,b,2"),
+        LONG + "Total,,,2.25,7.25\n",
         "problem,method,seed,metric,value\n"
         "zdt1,a,1,igd,0.5\nzdt1,a,1,hv,2.5\nzdt1,a,2,igd,0.25\nzdt1,a,2,hv,3.5\n"
         "zdt1,b,1,igd,1.5\nzdt1,b,1,hv,1.25\nzdt1,b,2,hv,0\n",
     ],
-    ids=["long", "spreadsheet", "other names", "mixed case", "stacked"],
+    ids=["long", "spreadsheet", "other names", "mixed case", "a total", "stacked"],
 )
 def test_every_form_of_a_table_reads_alike(read, text):
     scores = read(text)
