@@ -14,7 +14,7 @@ from distributed import LocalCluster
 from emodm.attention.store import load_attention
 from emodm.pipeline import jobs
 from emodm.pipeline.launch import ADDRESS, launch
-from emodm.pipeline.preloader import start_preloader
+from emodm.pipeline.preloader import ONE_THREAD, start_preloader
 from emodm.pipeline.publish import remove_abandoned_drafts
 from emodm.runs.store import load_run
 
@@ -152,3 +152,30 @@ def test_only_drafts_that_nothing_has_touched_for_a_day_are_removed(tmp_path):
     os.utime(files[0], (0, 0))
     remove_abandoned_drafts(tmp_path)
     assert [file.exists() for file in files] == [False, True]
+
+
+THREADS = """
+import os, sys
+from pymoo.problems.multi import ZDT1
+from threadpoolctl import threadpool_info
+
+class Counts(ZDT1):
+    def _evaluate(self, X, out):
+        pools = [pool["num_threads"] for pool in threadpool_info()]
+        with open("threads", "a") as file:
+            print(sys.modules["torch"].get_num_threads(), *pools, file=file)
+        super()._evaluate(X, out)
+"""
+
+
+@pytest.mark.parametrize("preload", [True, False])
+def test_a_job_computes_on_one_thread_so_a_busy_machine_costs_its_share(
+    folder, plan_of, monkeypatch, preload
+):
+    for name in ONE_THREAD:
+        monkeypatch.delenv(name, raising=False)
+    (folder.path / "mine.py").write_text(THREADS)
+    experiment = {"name": "e", "test": "mine:Counts", "methods": "guided", "evaluations": 2}
+    folder.config |= {"preload": preload, "experiments": experiment}
+    folder.run(next(iter(plan_of(folder.config).jobs.values())).store(0))
+    assert set((folder.path / "threads").read_text().split()) == {"1"}
