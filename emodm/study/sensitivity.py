@@ -34,7 +34,7 @@ variation of a design that nobody would build."""
 
 SHARP = 0.05
 """A model that leaves more unexplained can credit one variable with the effect of another that
-moved with it. On the simulators, its shares were then off by up to 0.3, and more within vectors."""
+moved with it. On the simulators, shares were off by up to 0.15 below this, and 0.7 above it."""
 
 
 @dataclass(frozen=True)
