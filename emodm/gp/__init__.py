@@ -1,7 +1,8 @@
-"""Gaussian process regression (Rasmussen and Williams, 2006), made for hundreds of variables.
+"""Gaussian process regression, made for hundreds of variables.
 
 `kernel` says what the covariance sees of a design, `likelihood` fits its hyperparameters, `warp`
-transforms the outputs, and `process` puts them together as a posterior.
+transforms the outputs, and `process` puts them together as a posterior. `sparse` and `folds` serve
+many outputs that share one kernel.
 
 Sizes
 

@@ -15,8 +15,11 @@ from emodm.arrays import Array, Indices, Mask
 DETAIL_LEVELS = (1, 4, 16, 32)
 """The size of what lies beyond this many modes is a feature: smooth problems punish it."""
 
-OCTAVES = (0, 1, 2, 4, 8, 16, 32, 64)
+OCTAVES = (0, 1, 2, 3, 4, 8, 16, 32, 64)
 """Harmonics share one variance within each of these bands."""
+
+NEAR_BOUND, BEND_MEAN = 0.03, 0.86
+"""A bend is the logarithm of the distance to this far beyond a bound, less its mean."""
 
 SALIENT_BANDS = (0, 4, 16, 64)
 """Salient variables have all harmonics in any dimension, and variances of their own."""
@@ -31,6 +34,9 @@ of a local quantity, and takes far fewer evaluations to learn than each variable
 MOST_POOLED = 16_000
 """Harmonics times variables: a limit on time."""
 
+MOST_INDICATORS = 40
+"""The indicators of unordered choices have length scales of their own, if they are so few."""
+
 MOST_SALIENT = 12
 """Salient variables are attended ones that belong to no smooth shape."""
 
@@ -44,19 +50,23 @@ class Structure:
     order: Indices  # [r], each mode's sign changes
     covered: Mask  # [d], the variables that some mode moves
     directions: Array  # [any, d], further directions with a length scale of their own
+    choices: Indices  # [d], how many unordered values a variable has; 0 for a number
     width: int  # the number of variables from which the number of harmonics follows
 
     @staticmethod
     def plain(d: int) -> "Structure":
         """Unordered variables, each with its own length scale."""
         none = np.zeros((0, d))
-        return Structure(np.arange(d), none, np.arange(0), np.zeros(d, dtype=bool), none, d)
+        return Structure(
+            np.arange(d), none, np.arange(0), np.zeros(d, dtype=bool), none, np.zeros(d, int), d
+        )
 
 
 class Kernel:
     """`prior_means` maps designs to functions, [n, any], of which an output may be a blend.
 
-    `extra` inputs may follow the variables. They are attended, and the only salient ones.
+    `extra` inputs may follow the variables. They are attended, and the only salient ones. Without
+    `waves`, each variable's own function is a parabola.
     """
 
     def __init__(
@@ -65,12 +75,20 @@ class Kernel:
         device: torch.device,
         prior_means: Callable[[Tensor], Tensor] | None = None,
         extra: int = 0,
+        waves: bool = True,
     ) -> None:
-        attended, shapes, order = structure.attended, structure.shapes, structure.order
-        covered, directions, width = structure.covered, structure.directions, structure.width
-        self.d, self.device, self._prior_means = len(covered), device, prior_means
+        self.device, self._prior_means, order = device, prior_means, structure.order
+        self._variables, self._choices = len(structure.covered), structure.choices
+        indicators = int(structure.choices.sum())
+        shapes, directions = (
+            np.pad(A, ((0, 0), (0, indicators))) for A in (structure.shapes, structure.directions)
+        )
+        covered, attended = np.pad(structure.covered, (0, indicators)), structure.attended
+        self.d, width = len(covered), structure.width + indicators if waves else math.inf
         added = self.d + np.arange(extra)
-        salient = attended[~covered[attended] & covered.any()][:MOST_SALIENT]
+        salient = attended[~covered[attended] & covered.any()][: MOST_SALIENT * waves]
+        if indicators <= MOST_INDICATORS:
+            attended = np.r_[attended, np.arange(self._variables, self.d)]
         self.salient = torch.as_tensor(added if extra else salient, device=device)
         self._attended = torch.as_tensor(np.r_[attended, added], device=device)
 
@@ -80,7 +98,9 @@ class Kernel:
         self._within = self.tensor(order[:, None] < levels)
         self.sizes = (len(self._attended), len(order), len(directions), len(levels))
 
-        self.octaves = [e for e in OCTAVES if e <= 2 or e * width <= MOST_HARMONICS]
+        self.octaves = [
+            e for e in OCTAVES if e <= (4 if waves else 2) or e * width <= MOST_HARMONICS
+        ]
         most_pooled = MOST_POOLED * covered.any()
         self.pooled_octaves = [e for e in POOLED_BANDS if e <= 2 or e * width <= most_pooled]
         low = order < POOLING_MODES
@@ -88,6 +108,16 @@ class Kernel:
 
     def tensor(self, array: object) -> Tensor:
         return torch.as_tensor(array, dtype=torch.float64, device=self.device)
+
+    def inputs(self, U: Tensor) -> Tensor:
+        """U with each unordered choice as indicators, so that their order does not matter."""
+        if not len(columns := np.flatnonzero(self._choices)):
+            return U
+        owners, counts = np.repeat(columns, self._choices[columns]), self._choices[columns]
+        values = self.tensor(np.concatenate([np.arange(count) for count in counts]))
+        indicators = (U[:, owners] * self.tensor(self._choices[owners])).floor() == values
+        numbers = U[:, : self._variables] * self.tensor(self._choices == 0)
+        return torch.cat([numbers, indicators, U[:, self._variables :]], dim=1)
 
     def design(self, U: Tensor) -> Tensor:
         """U without the extra inputs. A needless slice would cost a copy in every gradient."""
@@ -104,7 +134,10 @@ class Kernel:
     def trends(self, U: Tensor, features: Tensor) -> list[Tensor]:
         """Groups of features that an output may follow linearly: energies, and prior means."""
         energies = 10 * features[:, features.shape[1] - self.sizes[-1] :].square()
-        return [energies, self._prior_means(self.design(U)) if self._prior_means else U[:, :0]]
+        return [
+            energies,
+            self._prior_means(U[:, : self._variables]) if self._prior_means else U[:, :0],
+        ]
 
     def bands(self, U: Tensor) -> list[Tensor]:
         """Each band's harmonics, [n, any]: every variable's own, pooled ones, and salient ones."""
@@ -159,8 +192,16 @@ class Kernel:
 
 
 def harmonics(U: Tensor, count: int) -> Tensor:
-    """Of each variable a line, a parabola and then cosines: [n, d] -> [n, count, d]."""
-    centred = 2 * U[:, None] - 1
-    k = torch.arange(3, count + 1, device=U.device, dtype=U.dtype)[:, None]
-    waves = torch.cos(math.pi * k * U[:, None])
-    return torch.cat([centred, 1.5 * centred * centred - 0.5, waves], dim=1)
+    """Of each variable a line, a parabola, two bends and then cosines: [n, d] -> [n, count, d]."""
+    U = U[:, None]
+    parts = [centred := 2 * U - 1, 1.5 * centred * centred - 0.5]
+    if count > 2:
+        k = torch.arange(3, count - 1, device=U.device, dtype=U.dtype)[:, None]
+        parts += [*bends(U), torch.cos(math.pi * k * U)]
+    return torch.cat(parts, dim=1)
+
+
+def bends(U: Tensor) -> list[Tensor]:
+    """Curves that steepen toward each bound, as a stress does when a size nears zero."""
+    inside = U.clamp(0, 1)
+    return [(NEAR_BOUND + each).log() + BEND_MEAN for each in (inside, 1 - inside)]

@@ -1,4 +1,4 @@
-"""The posterior of several outputs, each with a process of its own. The symbols are in `gp`."""
+"""The posterior of several outputs. The symbols are in `gp`; g is the number of kernels."""
 
 from typing import Any
 
@@ -7,20 +7,25 @@ import torch
 from torch import Tensor
 
 from emodm.arrays import Array
-from emodm.gp import likelihood
+from emodm.gp import likelihood, sparse
 from emodm.gp.kernel import SALIENT_BANDS, Kernel, harmonics
-from emodm.gp.likelihood import squared_distances
+from emodm.gp.likelihood import Fit, squared_distances
 from emodm.gp.warp import Warp
 
 CELLS = 256
 """A variable's harmonics are summed into a table of this many cells: 8 to the shortest wave."""
+
+COLD_STEPS, WARM_STEPS, STEP_ROWS = 8, (2, 6), 1500
+"""Newton steps. From a warm start a few keep up with the data: the last number over the rows."""
 
 
 class GaussianProcess:
     """Fitted to designs U [n, d] and values [n, k], from the hyperparameters `theta` if given.
 
     `remoteness`, [n] in [0, 1], says how far each row is from where accuracy matters. The fit may
-    treat remote rows as noisier.
+    treat remote rows as noisier. Each output has hyperparameters of its own or, if `shared`, all
+    have the same, and each a sparse mean of its own. Hundreds of outputs then cost little more
+    than one.
     """
 
     def __init__(
@@ -32,9 +37,10 @@ class GaussianProcess:
         theta: Array | None,
         *,
         warp: bool = True,
+        shared: bool = False,
     ) -> None:
         self.kernel, tensor = kernel, kernel.tensor
-        rows, f = tensor(U), tensor(values.T)
+        rows, f = kernel.inputs(tensor(U)), tensor(values.T)
         P = kernel.features(rows)
         self._bands = kernel.trends(rows, P) + kernel.bands(rows)
         self._centre, self._feature_centre = kernel.design(rows).mean(0), P.mean(0)
@@ -50,21 +56,27 @@ class GaussianProcess:
         )
         mean, covariance = kernel.hyperprior()
         prior = tensor(mean), tensor(np.linalg.inv(covariance))
-        # From a warm start, a few steps a batch keep up with the data.
-        steps = 8 if theta is None else int(np.clip(1500 // len(U), 2, 6))
-        starts = tensor(np.tile(mean, (len(f), 1)) if theta is None else theta)
+        steps = COLD_STEPS if theta is None else int(np.clip(STEP_ROWS // len(U), *WARM_STEPS))
+        starts = tensor(np.tile(mean, (1 if shared else len(f), 1)) if theta is None else theta)
         warps = Warp.candidates(f, warp)
         warped, slopes = warps.forward(f[:, None])
-        self._fits = fits = [
-            likelihood.fit(data, *each, prior, steps)
-            for each in zip(warped, slopes.sum(2), starts, strict=True)
-        ]
-        self._warp = warps.take([fit.warp for fit in fits])
+        self._sparse: Tensor | None = None
+        if shared:
+            self._terms = sparse.Terms.around(rows[int(remoteness.argmin())], rows)
+            first = steps if theta is None else 0  # A warm theta belongs with sparse means.
+            fit = likelihood.fit(data, warped, slopes.sum(2), starts[0], prior, first)
+            self._warp = warps.take(fit.warp)
+            y = self._warp.forward(f)[0]
+            self._fits = [self._with_sparse_means(fit, rows, y, prior, steps)]
+        else:
+            each = zip(warped[:, None], slopes.sum(2)[:, None], starts, strict=True)
+            self._fits = [likelihood.fit(data, *one, prior, steps) for one in each]
+            self._warp = warps.take(torch.cat([fit.warp for fit in self._fits]))
         self._warped = self._warp.forward(f)[0]
-        self._mean = torch.stack([fit.mean for fit in fits])[:, None]
-        self._scale = torch.stack([fit.scale for fit in fits])[:, None]
-        self._alpha = torch.stack([fit.alpha for fit in fits])
-        thetas = torch.stack([fit.theta for fit in fits])
+        self._mean = torch.cat([fit.mean for fit in self._fits])[:, None]
+        self._scale = torch.cat([fit.scale for fit in self._fits])[:, None]
+        self._alpha = torch.cat([fit.alpha for fit in self._fits])
+        thetas = torch.stack([fit.theta for fit in self._fits])
         self.theta: Array = thetas.cpu().numpy()
         self._w, self._w_0, self._a, self._b = likelihood.split(thetas, data)
         self._scaled = data.features * self._w.sqrt()[:, None]
@@ -72,13 +84,15 @@ class GaussianProcess:
 
     def median(self, U: Tensor) -> Tensor:
         """The posterior median, [n, k], differentiable in U."""
+        U = self.kernel.inputs(U)
         P = self.kernel.features(U)
-        smooth = _SmoothPart.apply(*self._kernel_inputs(U, P), self._alpha)  # type: ignore[no-untyped-call]
+        smooth = _SmoothPart.apply(*self._kernel_inputs(U, P), self._grouped_alpha)  # type: ignore[no-untyped-call]
         trend = self._trend @ torch.cat(self.kernel.trends(U, P), dim=1).T
-        return self._unwarp(smooth + trend + self._additive(U))
+        return self._warp.inverse(self._level(U, smooth + trend + self._additive(U))).T
 
     def quantiles(self, U: Tensor, scores: tuple[float, ...], *, noise: bool = False) -> Tensor:
         """The posterior quantiles at these standard normal scores: [scores, n, k]."""
+        U = self.kernel.inputs(U)
         P = self.kernel.features(U)
         cross = _smooth_kernel(*self._kernel_inputs(U, P))
         variance = torch.ones_like(cross[..., 0])
@@ -88,10 +102,10 @@ class GaussianProcess:
             cross.addcmul_(new @ old.T, a[:, None, None])
             variance += a[:, None] * new.square().sum(1)
         for fit, rows, left in zip(self._fits, cross, variance, strict=True):
-            left -= torch.linalg.solve_triangular(fit.cholesky, rows.T, upper=False).square().sum(0)
-        variance = variance.clamp_min(0) + noise * self._b[:, :1]
-        mean, deviation = (cross @ self._alpha[..., None])[..., 0], variance.sqrt()
-        return torch.stack([self._unwarp(mean + score * deviation) for score in scores])
+            left -= fit.whiten(rows.T).square().sum(0)
+        deviation = self._scale * (variance.clamp_min(0) + noise * self._b[:, :1]).sqrt()
+        mean = self._level(U, (self._grouped_alpha @ cross.mT).flatten(0, 1))
+        return torch.stack([self._warp.inverse(mean + score * deviation).T for score in scores])
 
     def denoised(self) -> Array:
         """The fitted rows' values, without the noise that all rows share: [n, k]."""
@@ -99,27 +113,39 @@ class GaussianProcess:
 
     def leave_one_out(self) -> Array:
         """What each fitted row would be predicted to be, were it left out: [n, k]."""
-        return self._less(self._alpha / self._precisions())
-
-    def leave_one_out_scores(self) -> Array:
-        """How many standard deviations each fitted row lies above that prediction: [n, k]."""
-        return (self._alpha / self._precisions().sqrt()).T.cpu().numpy()
+        return self._less(self._alpha / torch.stack([fit.inverse.diagonal() for fit in self._fits]))
 
     def relevance(self) -> Array:
-        """[k, p]: each feature's share of the distance between two typical rows."""
+        """[g, p]: each feature's share of the distance between two typical rows."""
         spread = self._w * self._data.features.square().mean(0)
         total = spread.sum(1, keepdim=True) + self._w_0 * self._rows.square().sum(1).mean()
         return (spread / total.clamp_min(1e-300)).cpu().numpy()
 
     def inclusion_scores(self, U: Array) -> Array:
-        """[k, d]: how fast the likelihood would rise if each variable became a feature."""
+        """[g, d]: how fast the likelihood would rise if each variable became a feature."""
         rows = self.kernel.tensor((U - U.mean(axis=0)) / U.std(axis=0).clip(1e-12))
-        return np.array(
-            [likelihood.inclusion_scores(fit, rows).cpu().numpy() for fit in self._fits]
-        )
+        scores = [likelihood.inclusion_scores(fit, rows) for fit in self._fits]
+        return torch.stack(scores).cpu().numpy()
 
-    def _precisions(self) -> Tensor:
-        return torch.stack([fit.inverse.diagonal() for fit in self._fits])
+    def _with_sparse_means(
+        self, fit: Fit, rows: Tensor, y: Tensor, prior: likelihood.Prior, steps: int
+    ) -> Fit:
+        """The kernel is fitted to what the means leave, and they are then chosen once more."""
+        offered = self._terms(rows)
+        for each in (steps, 0):
+            self._sparse = sparse.select(fit.whiten, offered, y)
+            rest = (y - self._sparse @ offered.T)[:, None]
+            fit = likelihood.fit(self._data, rest, 0 * rest[..., 0], fit.theta, prior, each)
+        return fit
+
+    @property
+    def _grouped_alpha(self) -> Tensor:
+        """[g, k / g, n]."""
+        return self._alpha.unflatten(0, (len(self._fits), -1))  # type: ignore[no-untyped-call, no-any-return]
+
+    def _level(self, U: Tensor, standardised: Tensor) -> Tensor:
+        y = self._mean + self._scale * standardised
+        return y if self._sparse is None else y + self._sparse @ self._terms(U).T
 
     def _less(self, residual: Tensor) -> Array:
         return self._warp.inverse(self._warped - self._scale * residual).T.cpu().numpy()
@@ -130,9 +156,6 @@ class GaussianProcess:
     def _kernel_inputs(self, U: Tensor, P: Tensor) -> tuple[Tensor, ...]:
         scaled = (P - self._feature_centre) * self._w.sqrt()[:, None]
         return scaled, self._scaled_rows(U), self._scaled, self._rows, self._w_0
-
-    def _unwarp(self, y: Tensor) -> Tensor:
-        return self._warp.inverse(self._mean + self._scale * y).T
 
     def _tabulate(self) -> None:
         """Sum the additive part into a parabola for each variable, and a table for its waves."""
@@ -153,11 +176,14 @@ class GaussianProcess:
     def _additive(self, U: Tensor) -> Tensor:
         line, parabola, design = self._line, self._parabola, self.kernel.design(U)
         total = (2 * line - 6 * parabola) @ design.T + 6 * parabola @ design.square().T
+        total = total + (parabola - line).sum(1, keepdim=True)
+        if not len(self._tabled):
+            return total
         place = U[:, self._tabled] * CELLS
         cell = place.detach().floor().clamp(0, CELLS - 1)
         index = cell.long() + (CELLS + 1) * torch.arange(place.shape[1], device=U.device)
         waves = torch.lerp(self._table[index], self._table[index + 1], (place - cell)[..., None])
-        return total + (parabola - line).sum(1, keepdim=True) + waves.sum(1).T
+        return total + waves.sum(1).T
 
 
 def _smooth_kernel(
@@ -168,19 +194,19 @@ def _smooth_kernel(
 
 
 class _SmoothPart(torch.autograd.Function):
-    """kernel @ alpha with a hand-written derivative, which saves most of guidance's time."""
+    """alpha @ kernel with a hand-written derivative, which saves most of a local search's time."""
 
     @staticmethod
     def forward(ctx: Any, *inputs: Tensor) -> Tensor:
         ctx.save_for_backward(*inputs)
         ctx.kernel = kernel = _smooth_kernel(*inputs[:-1])
-        return (kernel @ inputs[-1][..., None])[..., 0]
+        return (inputs[-1] @ kernel.mT).flatten(0, 1)
 
     @staticmethod
     def backward(ctx: Any, *upstream: Tensor) -> tuple[Tensor | None, ...]:
         scaled, rows, known_scaled, known_rows, w_0, alpha = ctx.saved_tensors
-        pull, weight = ctx.kernel.pow_(3).mul_(alpha[:, None]), upstream[0][..., None]
-        by_feature = (pull @ known_scaled - pull.sum(2, keepdim=True) * scaled) * weight
-        shared = pull.mul_(weight * w_0[..., None]).sum(0)
-        by_row = torch.addmm(rows * -shared.sum(1, keepdim=True), shared, known_rows)
+        pull = ctx.kernel.pow_(3).mul_(upstream[0].unflatten(0, alpha.shape[:2]).mT @ alpha)  # type: ignore[no-untyped-call]
+        by_feature = pull @ known_scaled - pull.sum(2, keepdim=True) * scaled
+        whole = torch.tensordot(w_0[:, 0], pull, dims=1)
+        by_row = torch.addmm(rows * -whole.sum(1, keepdim=True), whole, known_rows)
         return by_feature, by_row, None, None, None, None

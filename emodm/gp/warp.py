@@ -33,9 +33,9 @@ class Warp:
         fields = least.expand_as(offset), offset, power.expand_as(offset)
         return Warp(*(field[:, : None if bent else 1, None] for field in fields))
 
-    def take(self, index: list[int]) -> "Warp":
+    def take(self, index: Tensor) -> "Warp":
         """One candidate per output, with fields [k, 1]."""
-        rows = list(range(len(index)))
+        rows = torch.arange(len(index), device=index.device)
         return Warp(self.least[rows, index], self.offset[rows, index], self.power[rows, index])
 
     def forward(self, f: Tensor) -> tuple[Tensor, Tensor]:

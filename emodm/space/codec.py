@@ -167,6 +167,13 @@ class Codec:
             X[:, region.columns] = spread(region, X[:, region.columns], rng)
         return self.snap(self.encode(X))
 
+    @cached_property
+    def cells(self) -> Array:
+        """The mean distance on the cube between a column's neighbouring values; 0 if continuous."""
+        lattice, length = self._lattice, self._interval[1]
+        stepped = lattice.step / np.maximum(self.upper - self.lower + lattice.step, 1e-300)
+        return np.where(lattice.listed, 1 / np.maximum(length, 1), stepped)
+
     def rounded(self, X: Array) -> Array:
         """Give each discrete column its nearest value. Bounds and constraints are not applied."""
         return self._lattice.rounded(X)

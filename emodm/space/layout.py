@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import combinations
 
 import numpy as np
 
 from emodm.arrays import Array, Indices
 from emodm.space.codec import Codec, Variable
-from emodm.space.transfer import resample, transfer
+from emodm.space.transfer import require_same_units, resample, transfer
 
 
 def common_layout(codecs: Sequence[Codec]) -> Codec:
@@ -18,10 +19,19 @@ def common_layout(codecs: Sequence[Codec]) -> Codec:
         counts = Counter(codec.n_var for codec in codecs)
         size = max(counts, key=lambda d: (counts[d], d))
         return Codec((Variable("x", 0.0, 1.0, size),), objectives)
+    for earlier, later in combinations({_units(codec): codec for codec in codecs}.values(), 2):
+        require_same_units(earlier, later, "an earlier run")
     merged: dict[str, Variable] = {}
     for variable in (variable for codec in codecs for variable in codec.variables):
         merged[variable.name] = _merge(merged.get(variable.name, variable), variable)
     return Codec(tuple(merged.values()), objectives, named=True)
+
+
+def _units(codec: Codec) -> tuple[tuple[str, str], ...]:
+    return (
+        *((v.name, v.unit) for v in codec.variables),
+        *((o.name, o.unit) for o in codec.objectives),
+    )
 
 
 def _merge(old: Variable, new: Variable) -> Variable:
@@ -33,6 +43,7 @@ def _merge(old: Variable, new: Variable) -> Variable:
         lower=float(min(np.min(old.lower), np.min(new.lower))),
         upper=float(max(np.max(old.upper), np.max(new.upper))),
         log=old.log and new.log,
+        unit=old.unit or new.unit,
         integer=False,
         step=0.0,
         levels=(),

@@ -10,7 +10,7 @@ from emodm.diffusion.task_weights import even_weights, task_weights
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.space.codec import Codec, Objective, Variable
 from emodm.space.initial_design import probes
-from emodm.space.layout import carry
+from emodm.space.layout import carry, common_layout
 
 QUICK = emodm.TrainSettings(samplers=("guided",), prior={"steps": 100})
 
@@ -129,3 +129,13 @@ def test_an_initial_design_from_history_holds_no_near_copies(runs):
     sampler = GuidedSampler(Codec.of(Wave(0.5)), budget=800, seed=0, prior=prior)
     U = np.vstack([sampler.ask(25), sampler.ask(75)])
     assert pdist(U, "chebyshev").min() > 0.01
+
+
+def test_past_runs_in_different_units_are_refused():
+    codecs = [
+        Codec((Variable("span", 0, 1, unit=unit),), (Objective("f"),), named=True)
+        for unit in ("m", "", "mm")
+    ]
+    assert common_layout(codecs[:2]).variables[0].unit == "m"
+    with pytest.raises(emodm.EmodmError, match=r"span is in m in an earlier run, but in mm"):
+        common_layout(codecs)

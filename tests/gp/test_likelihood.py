@@ -32,7 +32,7 @@ def textbook_loss(data, y, theta):
 
 def conditioned(data, y, theta):
     flat = torch.zeros_like(theta), torch.zeros(len(theta), len(theta)).double()
-    return likelihood.condition(data, y[None], torch.zeros(1).double(), theta, flat)
+    return likelihood.condition(data, y[None, None], torch.zeros(1, 1).double(), theta, flat)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -48,3 +48,11 @@ def test_the_hand_derived_gradient_equals_that_of_autograd(seed):
     ours = likelihood.derivatives(data, conditioned(data, y, theta))[0]
     (theirs,) = torch.autograd.grad(textbook_loss(data, y, theta.requires_grad_()), theta)
     np.testing.assert_allclose(ours, theirs, rtol=1e-5, atol=1e-7)
+
+
+def test_outputs_that_share_a_kernel_add_their_gradients():
+    data, y, theta = problem(0)
+    Y, flat = torch.stack([y, y.square()]), (0 * theta, 0 * torch.outer(theta, theta))
+    together = likelihood.condition(data, Y[:, None], torch.zeros(2, 1).double(), theta, flat)
+    apart = sum(likelihood.derivatives(data, conditioned(data, each, theta))[0] for each in Y)
+    np.testing.assert_allclose(likelihood.derivatives(data, together)[0], apart, rtol=1e-6)

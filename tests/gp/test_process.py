@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -15,7 +17,9 @@ D, CPU = 10, torch.device("cpu")
 def structure():
     """The first variable stands apart, and the others are a vector."""
     shapes = np.pad(dct(np.eye(D - 1), norm="ortho", axis=0), ((0, 0), (1, 0)))
-    return Structure(np.arange(D), shapes, np.arange(D - 1), np.arange(D) > 0, shapes[:0], D)
+    return Structure(
+        np.arange(D), shapes, np.arange(D - 1), np.arange(D) > 0, shapes[:0], np.zeros(D, int), D
+    )
 
 
 def truth(U):
@@ -91,3 +95,29 @@ def test_the_posterior_equals_that_of_scikit_learn_where_the_kernels_coincide(mo
     np.testing.assert_allclose(ours.quantiles(kernel.tensor(new), (0, 1))[..., 0], expected, 1e-5)
     left_out = theirs(slice(1, None)).predict(U[:1] * np.sqrt(w))
     np.testing.assert_allclose(ours.leave_one_out()[0], level + left_out, rtol=1e-5)
+
+
+def test_many_outputs_that_each_depend_on_few_variables_are_learned_from_few_rows():
+    rng = np.random.default_rng(0)
+    U, new = rng.random((50, 100)), rng.random((40, 100))
+
+    def outputs(U):
+        return U - 2 * np.roll(U, 7, axis=1)
+
+    kernel = Kernel(replace(Structure.plain(100), attended=np.arange(0)), CPU, waves=False)
+    shared = GaussianProcess(U, outputs(U), np.zeros(50), kernel, None, warp=False, shared=True)
+    points = kernel.tensor(new)
+    assert np.median(np.abs(shared.median(points).numpy() - outputs(new))) < 1e-3
+    np.testing.assert_allclose(shared.median(points), shared.quantiles(points, (0,))[0], atol=1e-6)
+
+
+def test_the_order_in_which_choices_are_listed_changes_no_prediction():
+    rng, predictions = np.random.default_rng(0), []
+    x, choice, cost = rng.random(60), rng.integers(5, size=60), np.array([3, 1, 0, 2, 4])
+    kernel = Kernel(replace(Structure.plain(2), choices=np.array([0, 5])), CPU)
+    for order in (np.arange(5), np.array([3, 0, 4, 2, 1])):
+        U, y = np.c_[x, (order[choice] + 0.5) / 5], (np.sin(5 * x) + x * cost[choice])[:, None]
+        process = GaussianProcess(U[:40], y[:40], np.zeros(40), kernel, None)
+        predictions.append(process.median(kernel.tensor(U[40:])))
+    np.testing.assert_allclose(*predictions, atol=1e-3)
+    assert np.median(np.abs(predictions[0].numpy() - y[40:])) < 0.05

@@ -1,10 +1,12 @@
-"""Candidates: optima of the scalarised posterior, along the front, in its gaps and at its ends."""
+"""Candidates: optima of the scalarised posterior, along the front and at its ends.
+
+Each search has a reference point of its own, for an augmented Chebyshev scalarisation.
+"""
 
 import numpy as np
 
 from emodm.arrays import Array
 from emodm.runs.fronts import front_rows
-from emodm.samplers.guided.gaps import find_gaps, gap_costs, smooth_gap_costs
 from emodm.samplers.guided.geometry import Geometry
 from emodm.samplers.guided.history import History
 from emodm.samplers.guided.normalisation import contenders
@@ -14,20 +16,32 @@ from emodm.samplers.guided.scalarisation import (
     chebyshev,
     near_best,
     references,
-    smooth_chebyshev,
-    weighted_sum,
 )
 from emodm.samplers.guided.trust_region import LocalSearch, TrustRegions
-from emodm.samplers.guided.variation import rescale
 
 STARTS = 150
 """In each of two passes, unless the batch is larger."""
 
-REDRAWN = 0.15
-"""The share of searches that start with one variable drawn anew."""
+AMONG = (8, 3)
+"""In each pass a search starts from one of so many best rows for its reference point."""
 
-TRIES = 8
-"""Searches sent to each end of the front."""
+SHAKEN, SHAKE = 0.5, 0.15
+"""The share of the first pass's starts that are perturbed, and by how much at most."""
+
+REDRAWN = 0.15
+"""The share of them that have one variable drawn anew."""
+
+MARGIN = 2.0
+"""The second pass keeps up to so many standard deviations inside the constraints."""
+
+POLISHES, STEPPED = 4, 2
+"""Rounds of local search on discrete variables, and how many of those a step changes on average."""
+
+END_SHARE = 0.08
+"""At most this share of the batch, and two designs for each objective, go to the front's ends."""
+
+TRIES, FAR = 4, 100.0
+"""So many searches go to each end of the front, with the other references so far out."""
 
 
 def optimise_acquisition(
@@ -40,75 +54,57 @@ def optimise_acquisition(
 ) -> Pool:
     """The pool, joined by the starts and the ends of two passes of local search.
 
-    The second pass starts from the best of the first. A start is a candidate too, as its search
-    may only exploit the posterior's errors.
+    The second pass starts from the best of the first, near misses included. A start is a candidate
+    too, as its search may only exploit the posterior's errors.
     """
-    geometry, snap = search.geometry, search.geometry.codec.snap
-    if history is not None:
-        drawn = np.vstack([history.expected(100, rng), history.draw(STARTS, rng)])
-        pool = pool.joined(snap(drawn), search.posterior)
-    pool = pool.joined(snap(_redrawn(rng.choice(elite, STARTS), geometry, rng)), search.posterior)
-    for first in (True, False):
-        normalise, W = pool.normalisation, references(max(n, STARTS), geometry.codec.n_obj, rng)
-        best = pool.U[near_best(chebyshev(normalise(pool.Y), W), 8 if first else 3, rng)]
-        starts = _perturbed(best, elite, geometry, rng) if first else best
-        regions = TrustRegions.at(starts, geometry, rng)
-        pool = pool.joined(snap(regions.U[(best != regions.U).any(axis=1)]), search.posterior)
+    geometry, posterior, codec = search.geometry, search.posterior, search.geometry.codec
+    drawn = [history.expected(STARTS, rng), history.draw(STARTS, rng)] if history else []
+    drawn.append(_redrawn(rng.choice(elite, STARTS), geometry, rng))
+    pool = pool.joined(codec.snap(np.vstack(drawn)), posterior)
+    for second, among in enumerate(AMONG):
+        normalise, W = pool.normalisation, references(max(n, STARTS), codec.n_obj, rng)
+        W = np.vstack([W, np.tile(FAR * (1 - np.eye(codec.n_obj)), (TRIES, 1))])
+        best = pool.U[near_best(chebyshev(normalise.soft(pool.Y), W), among, rng)]
+        regions = TrustRegions.at(
+            best if second else _shaken(best, elite, geometry, rng), geometry, rng
+        )
+        found = [codec.snap(regions.U[(best != regions.U).any(axis=1)])]
         if search.enabled:
-            optima = search(regions, W, normalise, smooth_chebyshev, rng)
-            pool = pool.joined(snap(optima), search.posterior)
+            found.append(search(regions, W, normalise, rng, MARGIN * second))
+        pool = pool.joined(np.vstack(found), posterior)
+    for _ in range(POLISHES * bool(codec.discrete.any())):
+        best = pool.U[near_best(chebyshev(pool.normalisation(pool.Y), W), AMONG[-1], rng)]
+        stepped = rng.random(best.shape) < STEPPED / max(codec.discrete.sum(), STEPPED + 1)
+        steps = stepped * codec.cells * rng.choice([-1, 1], best.shape)
+        pool = pool.joined(geometry.moved(best, best + steps, rng), posterior)
     return pool
 
 
-def gap_fillers(pool: Pool, elite: Array, search: LocalSearch, rng: np.random.Generator) -> Array:
-    """Each starts from the design nearest to its gap, or from a blend of two elites."""
-    normalise = pool.normalisation
-    if not len(W := find_gaps(normalise(pool.Y), rng)):
-        return pool.U[:0]
-    nearest = pool.U[near_best(gap_costs(normalise(pool.Y), W), 3, rng)]
-    a, b = elite[rng.integers(len(elite), size=(2, 3 * len(W)))]
-    blends = a + rng.random((len(a), 1)) * (b - a)
-    best = gap_costs(normalise(search.posterior.quantiles(blends, 0.0)[0]), W).argmin(axis=1)
-    starts = np.where(rng.random((len(W), 1)) < 0.3, blends[best], nearest)
-    regions = TrustRegions.at(starts, search.geometry, rng)
-    return search(regions, W, normalise, smooth_gap_costs, rng)
+def extremes(n: int, evaluated: Pool, pool: Pool, rng: np.random.Generator) -> Array:
+    """A share of n designs: each objective's best candidate, and blends of the ends with the rest.
 
-
-def extremes(
-    n: int, evaluated: Pool, observed: Array, search: LocalSearch, rng: np.random.Generator
-) -> Array:
-    """The normalisation ignores extremes, however many orders of magnitude they reach over.
-
-    So a few designs go to the very ends, and to geometric means of those and the rest.
+    The normalisation ignores extremes, however many orders of magnitude they reach over.
     """
-    if not n:
-        return evaluated.U[:0]
-    rows = contenders(observed)
-    F, U = observed[rows, :-1], evaluated.U[rows]
-    mates = U[rng.choice(front_rows(F), F.shape[1])]
-    between = rescale(search.geometry, U[F.argmin(axis=0)], mates, rng)
-    return rng.permutation(np.vstack([_single_optima(evaluated, search, rng), between]))[:n]
+    rows = contenders(evaluated.Y)
+    F, U = evaluated.Y[rows, :-1], evaluated.U[rows]
+    between = _geometric_blend(U[F.argmin(axis=0)], U[rng.choice(front_rows(F), F.shape[1])], rng)
+    rows = np.flatnonzero(pool.Y[:, -1] == pool.Y[:, -1].min())
+    best = rows[pool.Y[rows, :-1].argmin(axis=0)]
+    ends = np.vstack([pool.U[best[best >= len(evaluated.U)]], between])
+    return rng.permutation(ends)[: rng.binomial(n, END_SHARE)]
 
 
-def _single_optima(pool: Pool, search: LocalSearch, rng: np.random.Generator) -> Array:
-    """For each objective, the feasible design that is expected to be best in it alone."""
-    Y, codec = pool.Y, search.geometry.codec
-    if not len(feasible := np.flatnonzero(Y[:, -1] == 0)):
-        return pool.U[:0]
-    starts = np.tile(pool.U[feasible[Y[feasible, :-1].argmin(axis=0)]], (TRIES, 1))
-    W = np.tile(np.eye(codec.n_obj), (TRIES, 1))
-    regions = TrustRegions.at(starts, search.geometry, rng)
-    U = codec.snap(search(regions, W, pool.normalisation, weighted_sum, rng))
-    expected = search.posterior.quantiles(U, 0.0)[0]
-    values = np.where(expected[:, -1] > 0, np.inf, (expected[:, :-1] * W).sum(axis=1))
-    values = values.reshape(TRIES, codec.n_obj)
-    best = values.argmin(axis=0) * codec.n_obj + np.arange(codec.n_obj)
-    return np.asarray(U[best[values.min(axis=0) < np.inf]])
+def _geometric_blend(a: Array, b: Array, rng: np.random.Generator) -> Array:
+    """Of distances to a's nearer bound, for fronts that lie within a hair of it."""
+    bound = a.round()
+    own, other = np.abs(a - bound) + 1e-6, np.abs(b - bound) + 1e-6
+    return np.asarray(bound + (1 - 2 * bound) * own * (other / own) ** rng.random(a.shape))
 
 
-def _perturbed(U: Array, elite: Array, geometry: Geometry, rng: np.random.Generator) -> Array:
-    U, noisy = U.copy(), rng.random(len(U)) < 0.5
-    U[noisy] += perturbations(geometry, elite, int(noisy.sum()), 1.0, rng)
+def _shaken(U: Array, elite: Array, geometry: Geometry, rng: np.random.Generator) -> Array:
+    U, rows = U.copy(), rng.random(len(U)) < SHAKEN
+    shifts = perturbations(geometry, elite, int(rows.sum()), SHAKE, rng)
+    U[rows] = geometry.moved(U[rows], U[rows] + shifts, rng)
     rows = rng.random(len(U)) < REDRAWN
     U[rows] = _redrawn(U[rows], geometry, rng)
     return U

@@ -20,9 +20,8 @@ FEWEST_VALUES = 3
 
 @dataclass(frozen=True)
 class _Part:
-    """The process of those `columns` that are known in the same `rows`."""
+    """The process of those `columns` that are known in the same rows."""
 
-    rows: Indices
     columns: Indices
     watched: Indices
     process: GaussianProcess
@@ -33,7 +32,7 @@ class Regression:
     """Gaussian processes of any outputs. Of many designs, they see the last `FITTED_ROWS`."""
 
     codec: Codec
-    shape: tuple[int, ...]
+    outputs: int
     parts: tuple[_Part, ...]
 
     @staticmethod
@@ -48,12 +47,12 @@ class Regression:
                     fitted = Fitter(codec).outputs(
                         codec.encode(X[rows]), Y[np.ix_(rows, columns)], np.zeros(len(rows))
                     )
-                parts.append(_Part(rows, columns, fitted.watched, fitted.process))
-        return Regression(codec, Y.shape, tuple(parts))
+                parts.append(_Part(columns, fitted.watched, fitted.process))
+        return Regression(codec, Y.shape[1], tuple(parts))
 
     def quantiles(self, X: Array, deviations: tuple[float, ...]) -> Array:
         """[deviations, n, outputs]: of a new result, noise included, at these normal scores."""
-        U, result = self.codec.encode(X), np.full((len(deviations), len(X), self.shape[1]), np.nan)
+        U, result = self.codec.encode(X), np.full((len(deviations), len(X), self.outputs), np.nan)
         with computing():
             for part in self.parts:
                 groups = torch.split(part.process.kernel.tensor(U[:, part.watched]), GROUP)
@@ -63,24 +62,10 @@ class Regression:
 
     def mean(self, X: Array) -> Array:
         """[n, outputs]: the posterior mean of each warped output, which is the output's median."""
-        U, result = self.codec.encode(X), np.full((len(X), self.shape[1]), np.nan)
+        U, result = self.codec.encode(X), np.full((len(X), self.outputs), np.nan)
         with computing():
             for part in self.parts:
                 result[:, part.columns] = _medians(part.process, U[:, part.watched])
-        return result
-
-    def held_out(self) -> Array:
-        """Y as each value is predicted from the others. NaN where it was not fitted."""
-        return self._gathered([part.process.leave_one_out() for part in self.parts])
-
-    def held_out_deviations(self) -> Array:
-        """The normal score of each value under that prediction, on the scale of `quantiles`."""
-        return self._gathered([part.process.leave_one_out_scores() for part in self.parts])
-
-    def _gathered(self, values: list[Array]) -> Array:
-        result = np.full(self.shape, np.nan)
-        for part, each in zip(self.parts, values, strict=True):
-            result[np.ix_(part.rows, part.columns)] = each
         return result
 
 
@@ -88,7 +73,7 @@ def denoised(codec: Codec, U: Array, F: Array) -> tuple[Array, Array]:
     """The posterior's estimates of F, and the span of their front."""
     Y = np.column_stack([F, np.zeros(len(F))])
     normalise = Normalisation.around(Y, Y[:100])
-    rows, remoteness = rows_near_front(Y, normalise, np.random.default_rng(0))
+    rows, remoteness = rows_near_front(Y, normalise)
     with computing():
         fitted = Fitter(codec).outputs(U[rows], F[rows], remoteness)
         estimates = _medians(fitted.process, U[:, fitted.watched])
@@ -97,6 +82,5 @@ def denoised(codec: Codec, U: Array, F: Array) -> tuple[Array, Array]:
 
 
 def _medians(process: GaussianProcess, U: Array) -> Array:
-    return torch.cat(
-        [process.median(each) for each in process.kernel.tensor(U).split(GROUP)]
-    ).numpy()
+    groups = torch.split(process.kernel.tensor(U), GROUP)
+    return torch.cat(list(map(process.median, groups))).numpy()

@@ -1,29 +1,47 @@
 """Designs that are not the posterior's optima, screened by its optimistic quantile."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from emodm.arrays import Array, Mask
 from emodm.samplers.guided.geometry import Geometry
 from emodm.samplers.guided.normalisation import Normalisation
 from emodm.samplers.guided.perturbation import perturbations
+from emodm.samplers.guided.pool import Pool
 from emodm.samplers.guided.posterior import Posterior
 from emodm.samplers.guided.scalarisation import epsilon_gap
+from emodm.samplers.guided.training_set import LATEST_ROWS
 
-EXPLORING = 0.8
-"""The share of guided designs that are perturbed before they are evaluated."""
+EXPLORING, SLOPES, NOISY_STEP = (0.4, 0.8), 100, 0.25
+"""The share of guided designs that are perturbed, within these limits. It grows with the slopes
+that are to be learned and with noise: the variables over the second number, or the step over the
+third."""
 
 DRAWS = 4
 """The posterior picks each perturbed or varied design from this many."""
 
-STRIDE_IN_NOISE = 2.5
-"""Noisy results need larger steps to show a slope: this times the root of the noise."""
+STRIDES, SHORTEST = (1.0, 4.0), 0.005
+"""A step is at most so many times what the posterior dares by itself, before and after a design is
+feasible. So it shrinks where the posterior is poor, but not below the last number."""
+
+STRIDE_IN_NOISE, LONGEST = 1.5, 0.35
+"""Noisy results need longer steps to show a slope: this times the root of the noise, at most."""
+
+CHEAP = 0.7
+"""A perturbation that loses less than this share of the step is about as good as a free one."""
 
 
-def step_size(level: float, noise: Array) -> float:
-    """From the schedule's level, and the normalised noise of some results."""
-    return min(level + STRIDE_IN_NOISE * float(np.abs(noise).mean()) ** 0.5, 2.0) if level else 0.0
+def step_size(level: float, chosen: Array, known: Pool, noise: Array) -> float:
+    """The largest root mean square of a perturbation. `noise` is that of the `known` designs."""
+    if not level:
+        return 0.0
+    if len(chosen):
+        dared = np.median(cdist(chosen, known.U).min(axis=1)) / chosen.shape[1] ** 0.5
+        level = min(level, max(STRIDES[known.has_feasible] * float(dared), SHORTEST))
+    return min(level + STRIDE_IN_NOISE * float(np.abs(noise[-LATEST_ROWS:]).mean()) ** 0.5, LONGEST)
 
 
 @dataclass(frozen=True)
@@ -31,32 +49,34 @@ class Screen:
     """Judges designs by their epsilon gap to a normalised `front`."""
 
     posterior: Posterior
+    geometry: Geometry
     normalise: Normalisation
     front: Array
 
-    def explore(
-        self, U: Array, step: float, elite: Array, geometry: Geometry, rng: np.random.Generator
-    ) -> Array:
-        """Perturb most rows, each by the draw with the most posterior spread per expected loss."""
-        rows = np.flatnonzero(rng.random(len(U)) < EXPLORING * (step > 0))
-        if not len(rows):
+    def explore(self, U: Array, step: float, elite: Array, rng: np.random.Generator) -> Array:
+        """Perturb some rows, each by the draw with the most posterior spread per expected loss."""
+        share = np.clip(max(U.shape[1] / SLOPES, step / NOISY_STEP), *EXPLORING)
+        if not len(rows := np.flatnonzero(rng.random(len(U)) < share * (step > 0))):
             return U
-        centres, best = U[rows], np.full(len(rows), -np.inf)
-        before = epsilon_gap(self._soft(centres, 0.0)[0], self.front).clip(0)
-        for _ in range(DRAWS):
-            shift = perturbations(geometry, elite, len(rows), step, rng)
-            drawn = geometry.codec.snap(centres + shift)
-            optimistic, expected = self._soft(drawn, -1.0, 0.0)
-            loss = (epsilon_gap(expected, self.front) - before).clip(0)
-            worth = np.linalg.norm(expected - optimistic, axis=1) / (loss + 0.1 * step)
-            U[rows[worth > best]], best = drawn[worth > best], np.maximum(worth, best)
+        centres = U[rows].repeat(DRAWS, axis=0)
+        shifts = perturbations(self.geometry, elite, len(centres), step, rng)
+        drawn = self.geometry.moved(centres, centres + shifts, rng)
+        optimistic, expected = self.normalise.soft(self._outcomes(np.vstack([drawn, U[rows]])))
+        gap, before = np.split(epsilon_gap(expected, self.front), [len(drawn)])
+        loss = (gap - before.clip(0).repeat(DRAWS)).clip(0)
+        worth = np.linalg.norm(expected - optimistic, axis=1)[: len(drawn)] / (loss + CHEAP * step)
+        U[rows] = drawn[np.arange(len(rows)) * DRAWS + worth.reshape(-1, DRAWS).argmax(axis=1)]
         return U
 
-    def most_promising(self, U: Array, novel: Mask) -> Array:
-        """One of every `DRAWS` rows."""
-        gap = epsilon_gap(self.normalise(self.posterior.quantiles(U, -1.0)[0]), self.front)
-        best = np.where(novel, gap, np.inf).reshape(-1, DRAWS).argmin(axis=1)
-        return np.asarray(U[np.arange(len(best)) * DRAWS + best])
+    def most_promising(self, draws: Array, novel: Callable[[Array], Mask]) -> Array:
+        """One of each row's draws, [n, DRAWS, d]."""
+        if not len(U := draws.reshape(-1, draws.shape[2])):
+            return U
+        gap = epsilon_gap(self.normalise(self._outcomes(U)[0]), self.front)
+        best = np.where(novel(U), gap, np.inf).reshape(-1, DRAWS).argmin(axis=1)
+        return np.asarray(draws[np.arange(len(draws)), best])
 
-    def _soft(self, U: Array, *scores: float) -> Array:
-        return self.normalise.soft(self.posterior.quantiles(U, *scores))
+    def _outcomes(self, U: Array) -> Array:
+        """[2, n, m + 1]: one standard deviation better than the median, and the median."""
+        p = self.posterior.predict(U)
+        return np.array([replace(p, F=p.F - p.F_spread, G=p.G - p.G_spread).Y, p.Y])

@@ -75,8 +75,8 @@ class History:
 
     def expected(self, n: int, rng: np.random.Generator) -> Array:
         """Up to n designs, evenly spread over the Pareto set that the network expects."""
-        if not self._network:
-            return self.draw(n, rng)
+        if not n or not self._network:
+            return self.draw(n, rng) if n else np.empty((0, self._codec.n_var))
         designs = self._prior.expected(self._tasks)
         return self._arrive(designs[np.sort(rng.permutation(len(designs))[:n])], rng)
 

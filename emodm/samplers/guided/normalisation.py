@@ -13,6 +13,12 @@ NEGLIGIBLE = 0.03
 REACH = 3.0
 """The front is followed to this multiple of those spans. Beyond lie the useless extremes."""
 
+CONTENDERS = 10
+"""While fewer designs are feasible, so many of the least violating set the scale."""
+
+STEEPNESS = 10.0
+"""Among infeasible outcomes, a tenth of a unit of violation outweighs the objectives."""
+
 SETBACK = 3.0
 """How far one unit of violation sets an outcome back, where near misses are of use."""
 
@@ -49,7 +55,7 @@ class Normalisation:
     def __call__(self, Y: Array) -> Array:
         """Every infeasible outcome lies behind the whole front."""
         Z, violation = self.scale(Y[..., :-1]), Y[..., -1:]
-        return np.where(violation > 0, Z.clip(0, 1) + 1 + 10 * np.log1p(violation), Z)
+        return np.where(violation > 0, Z.clip(0, 1) + 1 + STEEPNESS * np.log1p(violation), Z)
 
     def soft(self, Y: Array) -> Array:
         """An outcome that is almost feasible lies almost where its objectives put it."""
@@ -57,8 +63,8 @@ class Normalisation:
 
 
 def contenders(Y: Array) -> Indices:
-    """The feasible rows or, while few are feasible, the ten least violating."""
-    return np.flatnonzero(Y[:, -1] <= np.sort(Y[:, -1])[:10][-1])
+    """The feasible rows or, while few are feasible, the least violating."""
+    return np.flatnonzero(Y[:, -1] <= np.sort(Y[:, -1])[:CONTENDERS][-1])
 
 
 def _spans(excess: Array, floor: Array) -> Array:

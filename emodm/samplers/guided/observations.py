@@ -7,11 +7,17 @@ import numpy as np
 
 from emodm.arrays import Array, Mask
 from emodm.runs.fronts import succeeded
-from emodm.samplers.guided.noise import twins
+from emodm.samplers.guided import noise
 from emodm.space.codec import Codec
 
 RESOLUTION = 1e-7
 """Designs that agree this closely in every variable, on the unit cube, are the same design."""
+
+TYPED = 1e-5
+"""A design this near to an allowed one is that design, with its digits cut short."""
+
+MOST_PENDING = 1000
+"""The latest so many pending designs count as if they had turned out as predicted."""
 
 SEARCHED_FOR_TWINS = 2000
 """Noise that has not shown in so many results does not matter."""
@@ -24,19 +30,20 @@ class Observations:
         self.keys: list[int] = []
         self.F: Array = np.empty((0, codec.n_obj))
         self.G: Array = np.empty((0, len(codec.constraints)))
-        self.outside: list[bool] = []  # beyond the bounds, as after they were narrowed
+        self.outside: list[bool] = []  # no longer allowed, as after the bounds were narrowed
         self._designs: list[Array] = []
         self._seen: set[int] = set()
         self._pending: dict[int, Array] = {}
-        self._d = codec.n_var
+        self._codec, self._d = codec, codec.n_var
 
     def add(self, U: Array, F: Array, G: Array) -> None:
         for design in np.array(U, dtype=float):
             self.keys.append(key := key_of(design))
             self._designs.append(design)
-            self.outside.append(bool(np.abs(design - 0.5).max() > 0.5 + 1e-6))
             self._seen.add(key)
             self._pending.pop(key, None)
+        for part in np.array_split(U, len(U) // 1000 + 1):
+            self.outside += list(np.abs(self._codec.snap(part) - part).max(axis=1) > TYPED)
         self.F, self.G = np.vstack([self.F, F]), np.vstack([self.G, G])
 
     def hold(self, U: Array) -> None:
@@ -55,7 +62,7 @@ class Observations:
     def latest(self, most: int) -> Array:
         return self.designs(range(max(len(self.keys) - most, 0), len(self.keys)))
 
-    def pending(self, most: int) -> Array:
+    def pending(self, most: int = MOST_PENDING) -> Array:
         """The latest designs that were handed out and have no result."""
         return np.array(list(self._pending.values())[-most:]).reshape(-1, self._d)
 
@@ -63,13 +70,17 @@ class Observations:
     def succeeded(self) -> Mask:
         return succeeded(self.F, self.G)
 
+    def twin_of(self, design: Array) -> Array:
+        """[1, d], or no row if a twin was tried before or the space has no room for one."""
+        rows = range(len(self.keys))[:SEARCHED_FOR_TWINS]
+        tried = len(noise.twins(np.vstack([self.designs(rows), self.pending()]))[0])
+        twin = self._codec.snap(noise.twin_of(design, self._codec))
+        return twin[self.novel(twin) & (not tried and len(rows) < SEARCHED_FOR_TWINS)]
+
     @property
-    def twins(self) -> bool:
-        """Whether a replicate is known, or on its way."""
-        U = np.vstack(
-            [self.designs(range(len(self.keys))[:SEARCHED_FOR_TWINS]), self.pending(1000)]
-        )
-        return len(twins(U)[0]) > 0 or len(self.keys) >= SEARCHED_FOR_TWINS
+    def disagreement(self) -> Array | None:
+        rows = np.flatnonzero(self.succeeded[:SEARCHED_FOR_TWINS])
+        return noise.disagreement(self.designs(rows), self.F[rows])
 
     @property
     def spent(self) -> int:

@@ -1,9 +1,10 @@
-"""The posterior over outcomes: objectives, constraint violation, and the risk of failure."""
+"""The posterior over outcomes: objectives, constraints, and the risk of failure."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import torch
+from scipy.special import log_ndtr, ndtr
 from torch import Tensor
 
 from emodm.arrays import Array, Indices
@@ -13,14 +14,14 @@ from emodm.samplers.guided.normalisation import Normalisation
 from emodm.samplers.guided.scalarisation import ORIGIN, smooth_polar
 from emodm.space.modes import Modes
 
-SHARPNESS = 40.0
-"""The local search feels a constraint from about 1 / SHARPNESS of its unit away."""
-
 TOLERATED_RISK = 0.4
-"""A design whose chance of failing is higher counts as infeasible."""
+"""The risk of failure is one more constraint, with this limit."""
 
 EVEN_SLOPE = 0.2
 """The weight, in roughness, of the slope that a whole vector shares: it says little about order."""
+
+HEAVY_TAILS = 2.0
+"""Constraints have kinks, and miss their predictions by this multiple of the posterior's spread."""
 
 GROUP = 256
 """Designs are handled in groups of this many, so that memory stays small."""
@@ -34,11 +35,11 @@ class Height:
     one by one, while the distance to the front still is a simple function of the others.
     """
 
-    surrogate: GaussianProcess
+    process: GaussianProcess
     normalisation: Normalisation
 
     def correct(self, U: Tensor, F: Tensor, scores: tuple[float, ...] | None = None) -> Tensor:
-        model = self.surrogate
+        model = self.process
         ideal, span = map(model.kernel.tensor, (self.normalisation.ideal, self.normalisation.span))
         shares, _ = smooth_polar((F - ideal) / span)
         inputs = torch.cat([U, shares[:, : shown_shares(F.shape[1])]], dim=1)
@@ -52,33 +53,55 @@ def shown_shares(m: int) -> int:
 
 
 @dataclass(frozen=True)
-class Posterior:
-    """`outputs` predicts the m objectives, then the scaled constraints."""
+class Prediction:
+    """Medians, and the distances from them to the quantiles one standard deviation worse."""
 
-    outputs: GaussianProcess
+    F: Array
+    F_spread: Array
+    G: Array  # in the constraints' units
+    G_spread: Array
+
+    @property
+    def Y(self) -> Array:
+        return np.column_stack([self.F, self.G.clip(0).sum(axis=1)])
+
+    @property
+    def expected_violation(self) -> Array:
+        z = (self.G / self.G_spread.clip(1e-12)).clip(-30, 30)
+        each = self.G * ndtr(z) + self.G_spread * np.exp(-z * z / 2) / (2 * np.pi) ** 0.5
+        return np.asarray(each.sum(axis=1))
+
+    @property
+    def feasibility(self) -> Array:
+        """Its probability, between that of independent and that of identical constraints."""
+        logs = log_ndtr(-self.G / self.G_spread.clip(1e-12))
+        return np.asarray(np.exp((logs.sum(axis=1) + logs.min(axis=1, initial=0)) / 2))
+
+
+@dataclass(frozen=True)
+class Posterior:
+    outputs: GaussianProcess  # of the m objectives, and then of the constraints if they are few
+    constraints: tuple[GaussianProcess, ...]  # of many constraints, and of failure
+    units: Array  # of all those constraints
+    height: Height | None
     watched: Indices  # the variables that the processes are shown
     m: int
-    constraint_units: Array
-    height: Height | None
-    failure: GaussianProcess | None
 
     @property
     def kernel(self) -> Kernel:
         return self.outputs.kernel
 
-    def smooth(self, U: Tensor) -> tuple[Tensor, Tensor]:
-        """Objectives [n, m] and a smooth violation [n], both differentiable."""
-        values = self.outputs.median(U)
-        F, G = values[:, : self.m], self._constraints(U, values)
-        if self.height is not None:
-            F = self.height.correct(U, F)
-        return F, torch.nn.functional.softplus(G, beta=SHARPNESS).sum(1)
+    def median(self, U: Tensor) -> tuple[Tensor, Tensor]:
+        """F and G, differentiable in the watched variables."""
+        values = torch.cat([each.median(U) for each in (self.outputs, *self.constraints)], dim=1)
+        F, G = values[:, : self.m], values[:, self.m :] / self.kernel.tensor(self.units)
+        return (F if self.height is None else self.height.correct(U, F)), G
 
-    def quantiles(self, U: Array, *scores: float) -> Array:
-        """[scores, n, m + 1]: outcomes at these standard normal scores. Higher is worse."""
+    def predict(self, U: Array) -> Prediction:
         groups = torch.split(self.kernel.tensor(U[:, self.watched]), GROUP)
-        outcomes = [self._quantiles(group, scores) for group in groups]
-        return torch.cat(outcomes, dim=1).cpu().numpy()
+        median, worse = torch.cat(list(map(self._quantiles, groups)), dim=1).cpu().numpy()
+        (F, G), (dF, dG) = (np.split(each, [self.m], axis=1) for each in (median, worse - median))
+        return Prediction(F, dF, G / self.units, HEAVY_TAILS * dG / self.units)
 
     def roughness(self, design: Array, modes: Modes) -> float:
         """The share of the slopes there that no smooth shape follows: 1 for unordered variables."""
@@ -95,19 +118,9 @@ class Posterior:
         )
         return float((rough / (uneven + EVEN_SLOPE * (whole - uneven) + 1e-300)).max())
 
-    def _quantiles(self, U: Tensor, scores: tuple[float, ...]) -> Tensor:
-        if self.height is None:
-            values = self.outputs.quantiles(U, scores)
-            F = values[..., : self.m]
-        else:
-            values = self.outputs.quantiles(U, (*scores, 0.0))
-            F, values = self.height.correct(U, values[-1, :, : self.m], scores), values[:-1]
-        violation = self._constraints(U, values).clamp_min(0).sum(-1, keepdim=True)
-        return torch.cat([F, violation], dim=-1)
-
-    def _constraints(self, U: Tensor, values: Tensor) -> Tensor:
-        G = values[..., self.m :] / self.kernel.tensor(self.constraint_units)
-        if self.failure is None:
-            return G
-        risk = self.failure.median(U) - TOLERATED_RISK
-        return torch.cat([G, risk.expand(*G.shape[:-1], 1)], dim=-1)
+    def _quantiles(self, U: Tensor) -> Tensor:
+        processes, scores = (self.outputs, *self.constraints), (0.0, 1.0)
+        values = torch.cat([each.quantiles(U, scores) for each in processes], dim=2)
+        if self.height is not None:
+            values[..., : self.m] = self.height.correct(U, values[0, :, : self.m], scores)
+        return values

@@ -24,7 +24,7 @@ logger = logging.getLogger(__name__)
 
 DEFAULTS = GuidedSettings()
 
-STATE_VERSION = 2
+STATE_VERSION = 3
 """Raised when the hyperparameters change meaning. Those of another version are fitted anew."""
 
 LARGEST_PORTION = 500
@@ -39,8 +39,8 @@ FEWEST_RESULTS = 4
 OPENING_SIZES = (10, 100)
 """The opening has two designs for each variable, within these limits and a share of the budget."""
 
-FIRST_NOISE, LAST_NOISE = 0.69, 0.09
-"""The noise level falls in a straight line between these as the budget is spent."""
+FIRST_STEP, LAST_STEP = 0.1, 0.015
+"""The largest perturbation falls in a straight line between these as the budget is spent."""
 
 CLOSING = 80
 """At most so many last designs, and a tenth of the budget, are not perturbed at all."""
@@ -165,7 +165,7 @@ class GuidedSampler:
         prior = self._prior if history or self.state.get("roughness", 0) > UNORDERED else None
         attention = self._settings.attention
         fitter = Fitter(self._codec, prior, history, attention, self._device, self.state)
-        level, guidance = self._noise_level(n), self._settings.guidance
+        level, guidance = self._step(n), self._settings.guidance
         try:
             U, sources = propose(n, observations, sources, fitter, level, guidance, rng)
         except torch.linalg.LinAlgError as error:  # type: ignore[attr-defined]
@@ -175,12 +175,12 @@ class GuidedSampler:
         finite = np.isfinite(U).all(axis=1)
         return U[finite], sources[finite]
 
-    def _noise_level(self, n: int) -> float:
-        """A run that goes on beyond its budget stays at the last level."""
+    def _step(self, n: int) -> float:
+        """A run that goes on beyond its budget stays at the last step."""
         left = self._budget - self._observations.spent - n
         if -n < left < min(self._budget / 10, CLOSING):
             return 0.0
-        return LAST_NOISE + (FIRST_NOISE - LAST_NOISE) * max(left, 0) / self._budget
+        return LAST_STEP + (FIRST_STEP - LAST_STEP) * max(left, 0) / self._budget
 
     def _stand_ins(self, n: int, near: Array, rng: np.random.Generator) -> Array:
         """Designs in place of repeats: ever farther from the others, and in the end uniform."""

@@ -1,7 +1,5 @@
 """Turning normalised objectives into one number: for arrays, and in smooth forms for gradients."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from torch import Tensor
@@ -15,11 +13,11 @@ TRADE_OFF = 0.02
 SOFTNESS = 20.0
 """Of the maximum over objectives. A sharper one slows the descent for no better front."""
 
+STRETCHING, OVERHANGS = 0.25, (3.0, 0.1)
+"""This share of reference points overhang the front by the first number, to stretch its ends."""
+
 ORIGIN = 0.05
 """Directions are seen from this far behind the ideal point, so that every design has one."""
-
-Scalarisation = Callable[[Tensor, Tensor], Tensor]
-"""From Z and W, [n, m] each, to one value for each row."""
 
 
 def front_of(Z: Array, most: int = 300) -> Array:
@@ -33,12 +31,12 @@ def epsilon_gap(Z: Array, front: Array) -> Array:
 
 
 def references(n: int, m: int, rng: np.random.Generator) -> Array:
-    """Points on a simplex that overhangs the front. A quarter lie far out, to stretch its ends."""
+    """Points on a simplex that overhangs the front."""
     W = rng.dirichlet(np.ones(m), n)
     if m == 2:
         W[:, 0] = (rng.permutation(n) + rng.random(n)) / n
         W[:, 1] = 1 - W[:, 0]
-    overhang = np.where(rng.random((n, 1)) < 0.25, 3.0, 0.1) * min(m - 1, 2)
+    overhang = np.where(rng.random((n, 1)) < STRETCHING, *OVERHANGS) * min(m - 1, 2)
     return np.asarray(W * (1 + overhang) - overhang / m)
 
 
@@ -79,7 +77,3 @@ def smooth_polar(Z: Tensor) -> tuple[Tensor, Tensor]:
 def smooth_chebyshev(Z: Tensor, W: Tensor) -> Tensor:
     Z = torch.where(Z > 1, 1 + Z.clamp_min(1).log(), Z)
     return torch.logsumexp(SOFTNESS * (Z - W), dim=1) / SOFTNESS + TRADE_OFF * Z.sum(1)
-
-
-def weighted_sum(Z: Tensor, W: Tensor) -> Tensor:
-    return (Z * W).sum(1)

@@ -14,4 +14,6 @@ class GuidedSettings(BaseModel):
     attention: bool = Field(
         default=True, description="Pick the variables that matter by MI attention."
     )
-    guidance: bool = Field(default=True, description="Steer particles by the surrogate's gradient.")
+    guidance: bool = Field(
+        default=True, description="Optimise candidates by the surrogate's gradient."
+    )

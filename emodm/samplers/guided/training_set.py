@@ -7,7 +7,6 @@ from scipy.stats import rankdata
 
 from emodm.arrays import Array, Indices
 from emodm.samplers.guided.allocation import Source
-from emodm.samplers.guided.gaps import find_gaps, gap_costs
 from emodm.samplers.guided.normalisation import Normalisation
 from emodm.samplers.guided.observations import Observations
 from emodm.samplers.guided.scalarisation import epsilon_gap, front_of
@@ -15,11 +14,14 @@ from emodm.samplers.guided.scalarisation import epsilon_gap, front_of
 FITTED_ROWS, LATEST_ROWS = 700, 200
 """The surrogate is fitted to the latest rows and the best others: a batch's time stays flat."""
 
-OUTSIDE = 0.1
-"""A result beyond the bounds teaches, but counts as infeasible by this much."""
+BLIND_ROWS = (4, 100)
+"""The first so many blind results give the objectives a first scale. Others make up the least."""
 
-MOST_CONSTRAINTS = 10
-"""More are modelled as this many groups, each by its worst member."""
+LEAST_VARIED = 0.1
+"""Of the front's span. Rows that crowd closer still must not shrink the constraints' units."""
+
+OUTSIDE = 0.1
+"""The result of a design that is not allowed teaches, but counts as infeasible by this much."""
 
 
 @dataclass(frozen=True)
@@ -36,15 +38,13 @@ class TrainingSet:
     sources: Indices  # of the same rows
 
 
-def training_set(
-    observations: Observations, sources: Indices, rng: np.random.Generator
-) -> TrainingSet:
+def training_set(observations: Observations, sources: Indices) -> TrainingSet:
     """`sources` says where each observation came from."""
     rows = np.flatnonzero(observations.succeeded)
-    F, G, sources = observations.F[rows], _grouped(observations.G[rows]), sources[rows]
+    F, G, sources = observations.F[rows], observations.G[rows], sources[rows]
     outside = np.array(observations.outside)[rows]
     is_blind = sources == Source.BLIND
-    blind = np.argsort(~is_blind, kind="stable")[: np.clip(is_blind.sum(), 4, 100)]
+    blind = np.argsort(~is_blind, kind="stable")[: np.clip(is_blind.sum(), *BLIND_ROWS)]
 
     def outcomes(units: Array) -> Array:
         return np.column_stack([F, (G / units).clip(0).sum(axis=1) + OUTSIDE * outside])
@@ -52,23 +52,15 @@ def training_set(
     # A constraint's unit is what it varies by while the objectives vary by their spans.
     units = _spread(G[-LATEST_ROWS:])
     normalisation = Normalisation.around(Y := outcomes(units), Y[blind])
-    units /= (_spread(F[-LATEST_ROWS:]) / normalisation.span)[np.ptp(F, axis=0) > 0].max(
-        initial=0.1
-    )
+    varied = (_spread(F[-LATEST_ROWS:]) / normalisation.span)[np.ptp(F, axis=0) > 0]
+    units /= varied.max(initial=LEAST_VARIED)
     Y = outcomes(units)
 
-    kept, remoteness = rows_near_front(Y, normalisation, rng)
+    kept, remoteness = rows_near_front(Y, normalisation)
     U = observations.designs(rows[kept])
     return TrainingSet(
         U, F[kept], G[kept], Y[kept], remoteness, units, normalisation, Y[blind], Y, sources
     )
-
-
-def _grouped(G: Array) -> Array:
-    if G.shape[1] <= MOST_CONSTRAINTS:
-        return G
-    groups = np.array_split(G / _spread(G[:100]), MOST_CONSTRAINTS, axis=1)
-    return np.column_stack([group.max(axis=1) for group in groups])
 
 
 def _spread(values: Array) -> Array:
@@ -78,13 +70,10 @@ def _spread(values: Array) -> Array:
     return np.asarray(np.where(typical > 0, typical, np.where(mean > 0, mean, 1.0)))
 
 
-def rows_near_front(
-    Y: Array, normalisation: Normalisation, rng: np.random.Generator
-) -> tuple[Indices, Array]:
-    """The rows to fit, and the remoteness of each from the front or from a gap in it."""
-    Z = normalisation(Y)
-    behind = np.abs(epsilon_gap(normalisation.soft(Y), front_of(Z)))
-    behind[np.argsort(gap_costs(Z, find_gaps(Z, rng)), axis=1)[:, :5]] *= 0.01
+def rows_near_front(Y: Array, normalisation: Normalisation) -> tuple[Indices, Array]:
+    """The rows to fit, and the remoteness of each from the front."""
+    Z = normalisation.soft(Y)
+    behind = np.abs(epsilon_gap(Z, front_of(Z[Y[:, -1] == Y[:, -1].min()])))
     older = np.argsort(behind[:-LATEST_ROWS], kind="stable")[: FITTED_ROWS - LATEST_ROWS]
     kept = np.r_[np.sort(older), np.arange(len(Y))[-LATEST_ROWS:]]
     return kept, (rankdata(behind[kept], "min") - 1) / len(kept)

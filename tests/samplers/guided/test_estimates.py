@@ -16,7 +16,6 @@ def test_outputs_that_are_known_in_different_rows_are_each_predicted(bowls):
     regression = Regression.fit(Codec.of(problem), X, Y)
     np.testing.assert_allclose(regression.mean(new)[:, :2], problem.truth(new), atol=0.01)
     assert np.isnan(regression.mean(new)[:, 2]).all()
-    np.testing.assert_allclose(regression.held_out(), Y, atol=0.01)
 
 
 def test_an_interval_covers_its_share_of_new_noisy_results(bowls):
@@ -26,7 +25,6 @@ def test_an_interval_covers_its_share_of_new_noisy_results(bowls):
     regression = Regression.fit(Codec.of(problem), X[:150], Y[:150])
     low, high = regression.quantiles(X[150:], norm.interval(0.9))
     assert ((low < Y[150:]) & (Y[150:] < high)).mean() == pytest.approx(0.9, abs=0.06)
-    assert regression.held_out_deviations().std() == pytest.approx(1, abs=0.2)
 
 
 def test_only_the_noisy_objective_is_estimated_and_nearer_to_the_truth(bowls):
