@@ -37,8 +37,9 @@ FIRST_ROUNDS = 3
 HARD_TO_PREDICT = 0.01
 """The held-out error in height from which a model of the height is tried."""
 
-CLEARLY_BETTER = 0.8
-"""That model is used if it brings the error down to this share."""
+CLEARLY_BETTER, RETRY = 0.8, 1.25
+"""That model is used if it brings the error down to this share. If not, it is tried again once the
+results have grown by this factor."""
 
 SPREAD_ATTENTION = 0.02
 """So much goes evenly to all variables, so that none is ruled out for good."""
@@ -170,13 +171,16 @@ class Fitter:
             return float(errors[data.remoteness < 0.5].mean())
 
         direct = error(polar(data.normalisation.scale(outputs.leave_one_out()[:, :m]))[1])
-        if m == 1 or direct < HARD_TO_PREDICT:
+        results = len(data.every_outcome)
+        if m == 1 or direct < HARD_TO_PREDICT or results < self.state.get("retry", 0):
             return None
         watched, kernel = self._kernel(attention, modes, shown_shares(m))
         inputs = np.hstack([data.U[:, watched], shares[:, : shown_shares(m)]])
         model = self._fit("height", inputs, height, data.remoteness, kernel)
-        better = error(model.leave_one_out()) < CLEARLY_BETTER * direct
-        return Height(model, data.normalisation) if better else None
+        if error(model.leave_one_out()) < CLEARLY_BETTER * direct:
+            return Height(model, data.normalisation)
+        self.state["retry"] = np.array(RETRY * results)
+        return None
 
     def _failure(
         self, observations: Observations, watched: Indices, kernel: Kernel

@@ -16,7 +16,7 @@ CAUTION = 1.0
 """A candidate is expected to turn out this many standard deviations worse than predicted, since
 its search has exploited the posterior's errors too."""
 
-LIKELY, SURE = 0.1, 0.9
+LIKELY, SURE = 0.35, 0.9
 """A candidate counts as feasible from the first probability, or from the second while no design is.
 The others rank by their expected violation, which favours short steps."""
 
