@@ -11,7 +11,7 @@ import emodm
 from emodm.cli.changing import add, amend
 from emodm.cli.deciding import front, pick, report, status
 from emodm.cli.learning import import_, train
-from emodm.cli.options import TAKE_EXTRA_ARGUMENTS
+from emodm.cli.opening import TAKE_EXTRA_ARGUMENTS
 from emodm.cli.pipeline import PASS_OTHER_FLAGS, init, pipeline
 from emodm.cli.predicting import accuracy, predict, sensitivity
 from emodm.cli.rank import rank

@@ -3,58 +3,35 @@
 from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
-from emodm.cli.options import (
-    Device,
-    Evaluations,
-    Folder,
-    History,
-    Model,
-    Problem,
-    SameSimulator,
-    assignments,
-    refuse_extra_arguments,
-)
+from emodm.cli.opening import Opening, with_opening
+from emodm.cli.options import Folder, Problem, SameSimulator, assignments
 
 
+@with_opening
 def add(
-    context: Context,
+    opening: Opening,
     study: Folder,
     designs: Annotated[Path, Argument(help="A table of designs, or a simulator's JSON input.")],
     problem: Annotated[Path | None, Option(help="The problem file, for a new study.")] = None,
     reference: Annotated[
         bool, Option("--reference", help="This is the design to beat, in status and report.")
     ] = False,
-    history: History = None,
-    model: Model = None,
-    evaluations: Evaluations = None,
-    same_simulator: SameSimulator = False,
-    device: Device = "auto",
 ) -> None:
     """Take in designs of this problem. Results cost no budget; designs without them run first."""
     from emodm.runs.formats import is_study
     from emodm.study.adding import add, read_rows
     from emodm.study.journal import Journal
     from emodm.study.problem_file import read_problem
-    from emodm.study.study import Study
 
-    refuse_extra_arguments(context)
     # The table is read first, so that a bad one makes no study and changes no budget.
     if problem and not is_study(study):
         spec = known = read_problem(problem)
     else:
         spec, known = (journal := Journal(study)).spec, journal.known
     rows = read_rows(spec, known, designs, reference)
-    opened = Study(
-        study,
-        problem,
-        history=history,
-        model=model,
-        evaluations=evaluations,
-        same_simulator=same_simulator,
-        device=device,
-    )
+    opened = opening.study(study, problem)
     with Journal.writing(opened.path) as journal:
         if journal.known.differences(known) or journal.known.codec != known.codec:
             rows = read_rows(journal.spec, journal.known, designs, reference)

@@ -4,17 +4,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Context, Option
+from typer import Argument, Option
 
-from emodm.cli.options import (
-    Device,
-    Evaluations,
-    Folder,
-    History,
-    Model,
-    SameSimulator,
-    refuse_extra_arguments,
-)
+from emodm.cli.opening import Opening, with_opening
+from emodm.cli.options import Folder
 from emodm.errors import EmodmError
 from emodm.study.wording import counted, id_ranges
 
@@ -22,8 +15,9 @@ if TYPE_CHECKING:
     from emodm.study.problem_file import ProblemSpec
 
 
+@with_opening
 def ask(
-    context: Context,
+    opening: Opening,
     study: Folder,
     problem: Annotated[Path | None, Option(help="The problem file, the first time.")] = None,
     n: Annotated[int | None, Option("-n", min=1, help="How many. Default: a batch.")] = None,
@@ -33,27 +27,12 @@ def ask(
     pending: Annotated[
         bool, Option("--pending", help="Write the outstanding designs again, and no new ones.")
     ] = False,
-    history: History = None,
-    model: Model = None,
-    evaluations: Evaluations = None,
-    same_simulator: SameSimulator = False,
-    device: Device = "auto",
 ) -> None:
     """Write designs to evaluate, with empty columns for their results."""
     from emodm.study.sheet_guard import require_replaceable
-    from emodm.study.study import Study
     from emodm.tables import require_writable, write_table
 
-    refuse_extra_arguments(context)
-    opened = Study(
-        study,
-        problem,
-        history=history,
-        model=model,
-        evaluations=evaluations,
-        same_simulator=same_simulator,
-        device=device,
-    )
+    opened = opening.study(study, problem)
     journal = opened.journal()
     if output:
         require_writable(output, 1 + journal.spec.codec.n_var + len(journal.spec.outputs))

@@ -7,19 +7,10 @@ import time
 from pathlib import Path
 from typing import Annotated
 
-from typer import Context, Option
+from typer import Option
 
-from emodm.cli.options import (
-    Device,
-    Evaluations,
-    Folder,
-    History,
-    Model,
-    Problem,
-    SameSimulator,
-    assignments,
-    refuse_extra_arguments,
-)
+from emodm.cli.opening import Opening, with_opening
+from emodm.cli.options import Folder, Problem, assignments
 from emodm.errors import EmodmError
 from emodm.study.wording import counted, listed
 
@@ -50,17 +41,15 @@ def check(problem: Problem) -> None:
         print(f"It also gave {', '.join(listed(list(result.extras), 10))}.")
 
 
+@with_opening
 def solve(
-    context: Context,
+    opening: Opening,
     problem: Problem,
     study: Folder,
-    history: History = None,
-    model: Model = None,
     jobs: Annotated[int, Option("--jobs", "-j", min=1, help="Simulations at a time.")] = 1,
     lockstep: Annotated[
         bool, Option("--lockstep", help="Finish each batch first, so that a run repeats exactly.")
     ] = False,
-    evaluations: Evaluations = None,
     slurm: Annotated[bool, Option("--slurm", help="Run each design as a SLURM job.")] = False,
     sbatch: Annotated[
         list[str] | None, Option(help="An option, as mem=8G or exclusive. Implies --slurm.")
@@ -68,28 +57,16 @@ def solve(
     retry_failed: Annotated[
         bool, Option("--retry-failed", help="Run the failed designs again.")
     ] = False,
-    same_simulator: SameSimulator = False,
-    device: Device = "auto",
 ) -> None:
     """Run the simulator until the budget is spent. The same command resumes."""
     from emodm.simulation.simulator import checked_recipe
     from emodm.study.problem_file import read_problem
-    from emodm.study.study import Study
 
-    refuse_extra_arguments(context)
     flags = [item if "=" in item else f"{item}=" for item in sbatch or []]
     options = assignments("--sbatch", flags) if slurm or sbatch else None
     checked_recipe(read_problem(problem), problem)  # Refuse before any folder is made.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    opened = Study(
-        study,
-        problem,
-        history=history,
-        model=model,
-        evaluations=evaluations,
-        same_simulator=same_simulator,
-        device=device,
-    )
+    opened = opening.study(study, problem)
     try:
         opened.solve(jobs=jobs, lockstep=lockstep, slurm=options, retry_failed=retry_failed)
     except KeyboardInterrupt:
