@@ -15,10 +15,13 @@ SAME_DESIGN, TWIN_COLUMNS = 1e-5, 20
 
 MOST_FOREIGN = 0.25
 """The share of rows that may be wholly edited. Studies share the probes, so the first sheets of
-two differ in only a third of their rows."""
+two, once rounded, differ in only a third of their rows."""
 
 TYPED_ROWS, TYPED_DIGITS = 2, 3
-"""So few rows of such short numbers were typed by a person, whatever their share."""
+"""So few rows of such short numbers may have been typed by a person, whatever their share."""
+
+TYPED_REACH = 0.1
+"""The share of its range by which a person moves a value to one that can be built."""
 
 FOREIGN_CHOICES = 1 / 3
 """With no continuous variable, two designs agree in up to half of their values by chance. A row is
@@ -64,17 +67,26 @@ def require_own_designs(
     for row in foreign.tolist() if continuous else ():
         columns = np.flatnonzero(telling[row])[:TWIN_COLUMNS]
         alike = np.isclose(stored[:, columns], told[row, columns], rtol=SAME_DESIGN, atol=0)
-        if (twins := alike.all(axis=1)).any():
+        if (twins := alike.all(axis=1) & (ids != ids[row])).any():
             twin = ids[twins.argmax()]
             problem = f"row {table.index[row]} has id {ids[row]}, but the design of id {twin}"
             break
-    if not problem and len(foreign) > MOST_FOREIGN * len(ids):
-        few = len(foreign) <= TYPED_ROWS or telling.any(axis=0).sum() == 1
-        digits = significant_digits(told[foreign][telling[foreign]]).max()
-        if not (continuous and few and digits <= TYPED_DIGITS):
-            problem = f"{len(foreign)} of {len(ids)} rows are not the designs that were proposed"
+    many = not problem and len(foreign) > MOST_FOREIGN * len(ids)
+    if many and not (continuous and _typed(told, stored, telling, foreign, codec)):
+        problem = f"{len(foreign)} of {len(ids)} rows are not the designs that were proposed"
     if problem:
         raise EmodmError(
             f"{source_of(table)}: {problem}. Were the ids sorted apart from their rows, or is it "
             "another study's file? If these designs were simulated, pass `--all-edited`."
         )
+
+
+def _typed(told: Array, stored: Array, telling: Mask, rows: Indices, codec: Codec) -> bool:
+    """Whether a person retyped `rows`, as opposed to a spreadsheet rounding another study's."""
+    digits = significant_digits(np.where(telling, told, 0.0))
+    if digits[rows].max() > TYPED_DIGITS:
+        return False
+    if digits.max() > TYPED_DIGITS:  # The other rows show that the sheet was not rounded.
+        return len(rows) <= TYPED_ROWS or bool(telling.any(axis=0).sum() == 1)
+    near = np.abs(told - stored) <= TYPED_REACH * (codec.upper - codec.lower)
+    return bool((near | ~telling)[rows].all())

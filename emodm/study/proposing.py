@@ -3,6 +3,9 @@
 import json
 import zlib
 
+import numpy as np
+
+from emodm.arrays import Array
 from emodm.device import resolve_device
 from emodm.samplers.budget import warn_of_blind_batch
 from emodm.samplers.guided.sampler import GuidedSampler
@@ -11,6 +14,13 @@ from emodm.study.findings import Findings
 from emodm.study.folder import MODEL
 from emodm.study.journal import Journal
 from emodm.study.problem_file import ProblemSpec
+
+MARK = 5e-5
+"""The most by which a study moves its blind designs, as a share of a range. That is far above
+single precision, and half of what a probe may differ by and still be known as one."""
+
+GOLDEN_RATIO = (1 + 5**0.5) / 2
+"""Its multiples keep the marks of neighbouring seeds apart."""
 
 
 def propose(journal: Journal, n: int, device: str) -> list[int]:
@@ -45,7 +55,14 @@ def _sample(journal: Journal, n: int, device: str) -> list[int]:
     guided = not sampler.opening
     if not len(U := sampler.ask(n)):
         return []
+    U = U if guided else _marked(U, spec)
     return journal.propose(codec.decode(U), sampler.from_history, sampler.state, guided=guided)
+
+
+def _marked(U: Array, spec: ProblemSpec) -> Array:
+    """Make the probes, which all studies share, this study's own in their fifth digit."""
+    shift = MARK * (_seed(spec) % 2**32 * GOLDEN_RATIO % 1)
+    return np.asarray(U + shift * np.where(U < 0.5, 1, -1) * ~spec.codec.discrete)
 
 
 def _seed(spec: ProblemSpec) -> int:

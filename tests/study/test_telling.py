@@ -10,6 +10,7 @@ from openpyxl.comments import Comment
 
 from emodm import EmodmError, Study
 from emodm.cli import app
+from emodm.diffusion.examples import answers
 from emodm.space.codec import Codec, Variable
 from emodm.study.edits import compare
 from emodm.tables import numbers, read_table, write_table
@@ -153,9 +154,29 @@ def test_another_studys_sheet_of_any_length_is_refused(plain, n, other, variable
         study.tell(sheet)
 
 
-def test_a_lone_row_that_a_person_retyped_is_an_edit(plain):
+@pytest.mark.parametrize("other", [{"conditions": {"load": 2}}, {"seed": 1}])
+@pytest.mark.parametrize(
+    ("ids", "decimals"), [([1], 2), ([1, 2], 3), ([1, 2, 3, 4], 3), ([2], 9), ([2, 3], 15)]
+)
+def test_a_few_rounded_rows_or_the_probes_of_another_study_are_refused(plain, other, ids, decimals):
+    sheet = plain("a", **other).ask(4).assign(f=1, g=2).round(decimals).loc[ids]
+    (study := plain("b")).ask(4)
+    with pytest.raises(EmodmError, match="not the designs that were proposed"):
+        study.tell(sheet)
+
+
+def test_a_studys_own_probes_are_still_known_as_probes(plain):
+    study = plain(seed=3)
+    codec, X = study.journal().spec.codec, study.ask(6).to_numpy()
+    assert np.isfinite(answers(codec.encode(X), X, codec, codec)).all(axis=1).sum() == 4
+
+
+def test_rows_that_a_person_retyped_are_edits(plain):
     study = plain()
-    assert list(study.tell(study.ask(1).assign(x=0.125, y=0.875, f=1, g=2)).edited) == [1]
+    sheet = study.ask(3).assign(f=1, g=2)
+    assert list(study.tell((sheet.loc[[1]] + 0.04).round(2)).edited) == [1]
+    sheet.loc[2, ["x", "y"]] = 0.125, 0.375
+    assert list(study.tell(sheet.loc[2:]).edited) == [2]
 
 
 @pytest.mark.parametrize("lost", [[], [0], [0, 2], [0, 1, 2, 3]])
