@@ -112,10 +112,12 @@ def _require_same_meaning(journal: Journal, new: ProblemSpec) -> None:
         for key, change in old.differences(new).items()
         if key.startswith("conditions.") and key.partition(".")[2] not in new.variables
     ]
+    advice = f"start a new study with `--history {journal.path}`"
     for name in [*new.variables, *new.outputs]:
         units = old.units.get(name), new.units.get(name)
         if units[0] and units[1] and unit_key(units[0]) != unit_key(units[1]):
             faults.append(f"{name}: was in {units[0]}, is now in {units[1]}")
+            advice = "convert what `emodm front --all` writes, and `emodm add` it to a new study"
     for name, variable in old.variables.items():
         if name not in new.variables:
             faults.append(f"variables.{name}: removed; to hold it fixed, give it a single value")
@@ -125,7 +127,7 @@ def _require_same_meaning(journal: Journal, new: ProblemSpec) -> None:
         lines = "".join(f"\n  {fault}" for fault in faults)
         raise EmodmError(
             f"{journal.path}: its results would not hold for the new problem:{lines}\n"
-            f"Undo that, or start a new study with `--history {journal.path}`."
+            f"Undo that, or {advice}."
         )
 
 

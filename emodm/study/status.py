@@ -53,7 +53,8 @@ class Status:
             added.append(f"{len(self.waiting)} to evaluate first{with_ids(self.waiting)}")
         front = [f"{counted(self.front, 'design')}, of {self.feasible} feasible"]
         if self.outside:
-            front.append(f"{len(self.outside)} lie outside the problem{with_ids(self.outside)}")
+            lie = "lies" if len(self.outside) == 1 else "lie"
+            front.append(f"{len(self.outside)} {lie} outside the problem{with_ids(self.outside)}")
         parts = {
             "Budget": [
                 f"{self.evaluated} of {self.budget} evaluated, "

@@ -124,7 +124,7 @@ def test_a_result_that_lacks_a_gained_output_waits_for_it_and_teaches_no_failure
     ("old", "new", "message"),
     [
         ("4200", "5000", "conditions.load: was 4200, is now 5000"),
-        ("unit: kg", "unit: t", "mass: was in kg, is now in t"),
+        ("unit: kg", "unit: t", "mass: was in kg, is now in t\nUndo that, or convert"),
         ("size: 3", "size: 4", "variables.x.size: changed"),
         ("  ribs:", "  #", "variables.ribs: removed"),
         (
