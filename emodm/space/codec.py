@@ -187,6 +187,11 @@ class Codec:
         failing = np.where(rules.equal, np.abs(excess), excess) > TYPED * sizes + exact
         return np.asarray(failing @ (rules.source[:, None] == range(len(self.input_constraints))))
 
+    @property
+    def equalities(self) -> Indices:
+        """The places of the input constraints that hold an equality."""
+        return np.unique(self._comparisons.source[self._comparisons.equal])
+
     def require_designs(self) -> None:
         """Refuse input constraints that cannot be read, or that leave no design."""
         for region in self._regions:

@@ -12,6 +12,9 @@ NOISE = 1e-6
 COARSEST_ROUNDING = 0.02
 """A value that moved by more than this share of its range is another design, even if rounded."""
 
+COARSEST_SHARE = 0.005
+"""How far a value may move to meet an equality, as a share of its range: half a whole percent."""
+
 
 def compare(told: Array, stored: Array, codec: Codec) -> tuple[Mask, Mask]:
     """Which values of `told` are edits, and which of those no rounding could explain.
@@ -66,6 +69,22 @@ def tidied(X: Array, codec: Codec) -> Array:
     nearest = codec.rounded(X.clip(codec.lower, codec.upper))
     scale = np.minimum(np.abs(nearest), codec.upper - codec.lower + codec.fixed * np.abs(nearest))
     return np.where(np.abs(nearest - X) <= NOISE * scale, nearest, X)
+
+
+def balanced(X: Array, codec: Codec) -> Array:
+    """Designs that miss an equality by their rounding alone, as 3 x 0.333 does, moved onto it."""
+    broken = codec.broken(X)
+    missing = broken[:, codec.equalities].any(axis=1)
+    missing &= ~np.delete(broken, codec.equalities, axis=1).any(axis=1)
+    missing &= (codec.rounded(X.clip(codec.lower, codec.upper)) == X).all(axis=1)
+    if not missing.any():
+        return X
+    nearest = X.copy()
+    nearest[missing] = codec.decode(codec.encode(X[missing]))
+    gap = np.abs(nearest - X)
+    slack = np.minimum(0.5 * _last_digit(X), COARSEST_SHARE * (codec.upper - codec.lower))
+    rounded = (gap <= slack * ~codec.discrete + NOISE * np.abs(X)).all(axis=1, keepdims=True)
+    return np.where(rounded & (gap > 1e-12 * np.abs(X)), nearest, X)
 
 
 def why_outside(X: Array, codec: Codec) -> dict[int, str]:

@@ -18,7 +18,7 @@ from emodm.errors import EmodmError, unknown
 from emodm.numerals import readings
 from emodm.simulation.result import Result, judge
 from emodm.study.design_tables import require_columns, require_units, table_values
-from emodm.study.edits import tidied
+from emodm.study.edits import balanced, tidied
 from emodm.study.findings import ESTIMATE, FAILURE, OUTSIDE, SECONDS
 from emodm.study.problem_file import ID, ProblemSpec
 from emodm.tables import cell_grid, marked_failed, numbers, read_table, source_of, with_names
@@ -103,7 +103,7 @@ def read_designs(spec: ProblemSpec, source: Source) -> tuple[pd.DataFrame, Array
     if len(gaps := np.argwhere(np.isnan(X))):
         place = f"{source_of(table)}: row {table.index[gaps[0, 0]]}, {codec.columns[gaps[0, 1]]}"
         raise EmodmError(f"{place}: has no value; a design needs every variable")
-    return table, tidied(X, codec)
+    return table, balanced(tidied(X, codec), codec)
 
 
 def read_results(spec: ProblemSpec, table: pd.DataFrame) -> list[Reading]:

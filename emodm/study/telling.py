@@ -11,6 +11,7 @@ import pandas as pd
 from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
 from emodm.simulation.result import Result
+from emodm.space.codec import Codec
 from emodm.study import edits
 from emodm.study.design_tables import require_columns, table_values
 from emodm.study.journal import Journal
@@ -47,7 +48,7 @@ def review(journal: Journal, source: pd.DataFrame | str | Path, all_edited: bool
         require_ids(journal, table.index)
     if not all_edited:
         require_own_designs(table, ids, told, stored, altered, codec)
-    X = np.where(edited, edits.tidied(told, spec.codec), stored)
+    X = _simulated(told, stored, edited, spec.codec)
 
     receipt = Receipt()
     due = np.isin(list(spec.outputs), table.columns) & is_frame
@@ -64,6 +65,17 @@ def review(journal: Journal, source: pd.DataFrame | str | Path, all_edited: bool
         receipt.outside = {moved[row]: reason for row, reason in reasons.items()}
     receipt.outstanding = [number for number in journal.pending if number not in receipt.results]
     return receipt
+
+
+def _simulated(told: Array, stored: Array, edited: Mask, codec: Codec) -> Array:
+    """The proposed designs with their edits. An edited mixture counts as it was written, whole."""
+    written = np.where(np.isnan(told), stored, edits.tidied(told, codec))
+    X = np.where(edited, written, stored)
+    if codec.input_constraints:
+        whole = edits.balanced(written, codec)
+        mended = edited.any(axis=1) & codec.broken(X).any(axis=1) & ~codec.broken(whole).any(axis=1)
+        X[mended] = whole[mended]
+    return X
 
 
 def _take(receipt: Receipt, journal: Journal, number: int, reading: Reading, due: Mask) -> None:

@@ -124,3 +124,35 @@ def test_added_results_guide_the_first_batch(plain):
 def test_a_frame_may_hold_a_vector_in_one_column(study):
     study.add(pd.DataFrame([DESIGN | {"mass": 1, "stiffness": 2, "stress": 3}]))
     assert study.pick().design == DESIGN
+
+
+MIXTURE = {
+    "variables": {name: {"range": [0, 1]} for name in "abc"},
+    "input_constraints": ["a + b + c == 1", "a <= 0.6"],
+}
+
+
+@pytest.mark.parametrize(
+    ("shares", "allowed"),
+    [
+        ([0.333, 0.333, 0.333], True),
+        ([0.17, 0.17, 0.67], True),
+        ([0.331, 0.332, 0.333], False),
+        ([0.3, 0.3, 0.3], False),
+        ([0.601, 0.2, 0.199], False),
+    ],
+)
+def test_a_mixture_counts_if_only_its_rounding_misses_the_sum(plain, shares, allowed):
+    study = plain(**MIXTURE)
+    row = dict(zip("abc", shares, strict=True)) | {"f": 1, "g": 1}
+    study.add(row)
+    assert (study.add(row).known, len(front := study.front())) == ([1], allowed)
+    assert front[list("abc")].sum(axis=1).tolist() == pytest.approx([1] * allowed)
+
+
+def test_a_mixture_that_was_edited_in_a_rounded_sheet_stays_inside_the_problem(plain):
+    study = plain(**MIXTURE)
+    sheet = study.ask(4).round(3).assign(f=1, g=1)
+    sheet.loc[2, ["b", "c"]] = sheet.c[2], sheet.b[2]
+    receipt = study.tell(sheet)
+    assert (list(receipt.edited), receipt.outside) == ([2], {})
