@@ -1,5 +1,6 @@
 """Changing a study's problem. Every result stays, and is judged anew."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
@@ -121,7 +122,7 @@ def _require_same_meaning(journal: Journal, new: ProblemSpec) -> None:
     for name, variable in old.variables.items():
         if name not in new.variables:
             faults.append(f"variables.{name}: removed; to hold it fixed, give it a single value")
-        elif new.codec.slices[name].stop - new.codec.slices[name].start != np.prod(variable.shape):
+        elif not _same_cells(variable.shape, new.variables[name].shape):
             faults.append(f"variables.{name}.size: changed")
     if faults:
         lines = "".join(f"\n  {fault}" for fault in faults)
@@ -129,6 +130,11 @@ def _require_same_meaning(journal: Journal, new: ProblemSpec) -> None:
             f"{journal.path}: its results would not hold for the new problem:{lines}\n"
             f"Undo that, or {advice}."
         )
+
+
+def _same_cells(old: tuple[int, ...], new: tuple[int, ...]) -> bool:
+    """A vector may be declared a grid, but in a grid of another shape its cells lie elsewhere."""
+    return old == new or (math.prod(old) == math.prod(new) and min(len(old), len(new)) < 2)
 
 
 def _judged_anew(

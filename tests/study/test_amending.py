@@ -172,3 +172,15 @@ def test_an_objective_that_is_a_constraint_too_aims_the_search(plain):
     problem = study.journal().spec.model_dump(exclude_defaults=True)
     study.amend(problem | {"constraints": {"f": {"min": 0.4, "max": 0.5}}})
     assert study.ask(10).x.between(0.39, 0.51).sum() >= 5
+
+
+def test_a_vector_may_become_a_grid_but_a_grid_keeps_its_shape(plain):
+    def problem(size):
+        objectives = {"f": {"goal": "minimize"}}
+        return {"variables": {"d": {"size": size, "range": [0, 1]}}, "objectives": objectives}
+
+    study = plain(**problem(6))
+    study.tell(study.ask(2).assign(f=[1, 2]))
+    assert study.amend(problem([2, 3])).results == 2
+    with pytest.raises(EmodmError, match=r"variables\.d\.size: changed"):
+        study.amend(problem([3, 2]))
