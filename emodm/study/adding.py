@@ -68,7 +68,7 @@ class Rows:
 
 def read_rows(spec: ProblemSpec, known: ProblemSpec, source: Source, reference: bool) -> Rows:
     """Read `source`, whose designs may hold any choice that is `known`."""
-    table, X = read_designs(known, source)
+    table, X = read_designs(known, source, finished=True)
     if reference and len(X) != 1:
         raise EmodmError(f"{source_of(table)}: a reference is one design, but this has {len(X)}")
     readings, outside = read_results(spec, table), why_outside(X, spec.codec)

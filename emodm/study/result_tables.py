@@ -21,7 +21,15 @@ from emodm.study.design_tables import require_columns, require_units, table_valu
 from emodm.study.edits import balanced, tidied
 from emodm.study.findings import ESTIMATE, FAILURE, OUTSIDE, SECONDS
 from emodm.study.problem_file import ID, ProblemSpec
-from emodm.tables import cell_grid, marked_failed, numbers, read_table, source_of, with_names
+from emodm.tables import (
+    cell_grid,
+    marked_failed,
+    numbers,
+    read_table,
+    source_of,
+    with_names,
+    without_unfinished,
+)
 from emodm.text import name_key, read_text
 
 Source = pd.DataFrame | pd.Series | Mapping[str, Any] | Sequence[Mapping[str, Any]] | str | Path
@@ -86,9 +94,16 @@ def open_table(spec: ProblemSpec, source: Source) -> pd.DataFrame:
     return table
 
 
-def read_designs(spec: ProblemSpec, source: Source) -> tuple[pd.DataFrame, Array]:
-    """A table in which every row is a whole design, and its X."""
+def read_designs(
+    spec: ProblemSpec, source: Source, *, finished: bool = False
+) -> tuple[pd.DataFrame, Array]:
+    """A table in which every row is a whole design, and its X.
+
+    `finished` leaves out the rows that are marked as running or the like.
+    """
     table, codec = open_table(spec, source), spec.codec
+    if finished:
+        table = without_unfinished(table, spec.outputs, codec.columns)
     if table.empty:
         raise EmodmError(f"{source_of(table)}: holds no design")
     require_columns(table, np.array(codec.columns)[~codec.fixed].tolist())
@@ -198,7 +213,7 @@ def _cells(spec: ProblemSpec, design: Mapping[Any, Any], source: str) -> Iterato
         values, variable = np.array(value, dtype=object), variables.get(name_key(name))
         if variable and variable.size:
             if values.shape not in (variable.shape or (variable.size,), (variable.size,)):
-                size = spec.variables[variable.name].size
+                size = list(variable.shape) if variable.shape else variable.size
                 raise EmodmError(
                     f"{source}: {name} should have size {size}, not {list(values.shape) or 1}"
                 )

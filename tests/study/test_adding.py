@@ -156,3 +156,11 @@ def test_a_mixture_that_was_edited_in_a_rounded_sheet_stays_inside_the_problem(p
     sheet.loc[2, ["b", "c"]] = sheet.c[2], sheet.b[2]
     receipt = study.tell(sheet)
     assert (list(receipt.edited), receipt.outside) == ([2], {})
+
+
+def test_rows_marked_as_unfinished_are_left_out_with_a_count(plain, caplog):
+    rows = ["x,y,f,g,status", ".1,.2,0,0,running", ".2,.2,1,2,done", ".3,,,,abandoned"]
+    Path("r.csv").write_text("\n".join([*rows, ".4,.2,pending,,"]))
+    (study := plain()).add("r.csv")
+    assert (len(study.journal()), study.front().x.tolist()) == (1, [0.2])
+    assert "3 " in caplog.text
