@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import sys
+import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -128,10 +129,13 @@ class Session:
         if not self._interrupted and (outcome := report_the_rest(self.plan)):
             print(outcome, file=sys.stderr)
 
-    def _interrupt(self, handler: Callable[..., object], *arguments: object) -> None:
+    def _interrupt(self, handler: Callable[..., object], number: int, frame: object) -> None:
         """Someone who stops the pipeline does not want to wait for a report."""
         self._interrupted = True
-        handler(*arguments)
+        if number == signal.SIGINT:
+            handler(number, frame)
+        else:  # Snakemake's handler takes a lock, which the interrupted thread may be holding.
+            threading.Thread(target=handler, args=(number, frame), daemon=True).start()
 
     def _read_external_fronts(self) -> None:
         """A file that cannot be read is refused now, and not after all the other runs."""
