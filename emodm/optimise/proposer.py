@@ -9,8 +9,8 @@ from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.methods import Method
 from emodm.space.codec import Codec
 
-REPAIR_TRIES = 10
-"""A repair may turn new designs into old ones. So often, others are asked for in their place."""
+GUIDED_TRIES, REPAIR_TRIES = 3, 30
+"""A repair may turn new designs into old ones. Others take their place: guided, and then random."""
 
 
 class Proposer:
@@ -57,8 +57,13 @@ class Proposer:
     def ask(self, n: int, repair: Callable[[Array], Array] | None = None) -> Array:
         found, codec = np.empty((0, self._codec.n_var)), self._codec
         guided, changed = isinstance(self._sampler, GuidedSampler), False
-        for _ in range(REPAIR_TRIES if repair and guided else 1):
-            if len(found) >= n or not len(U := self._sampler.ask(n - len(found))):
+        rng = np.random.default_rng([self._arguments[2], self.spent])
+        for attempt in range(REPAIR_TRIES if repair and guided else 1):
+            if (wanted := n - len(found)) <= 0:
+                break
+            if attempt >= GUIDED_TRIES:
+                U, changed = codec.snap(rng.random((wanted, codec.n_var))), True
+            elif not len(U := self._sampler.ask(wanted)):
                 break
             X = proposed = codec.decode(U)
             if repair:

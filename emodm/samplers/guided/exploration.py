@@ -30,6 +30,9 @@ feasible. So it shrinks where the posterior is poor, but not below the last numb
 STRIDE_IN_NOISE, LONGEST = 1.5, 0.35
 """Noisy results need longer steps to show a slope: this times the root of the noise, at most."""
 
+CONVERGED = 3e-4
+"""A posterior that dares less has nothing left to offer nearby, so steps become the longest."""
+
 CHEAP = 0.7
 """A perturbation that loses less than this share of the step is about as good as a free one."""
 
@@ -40,6 +43,8 @@ def step_size(level: float, chosen: Array, known: Pool, noise: Array) -> float:
         return 0.0
     if len(chosen):
         dared = np.median(cdist(chosen, known.U).min(axis=1)) / chosen.shape[1] ** 0.5
+        if dared < CONVERGED and known.has_feasible:
+            return LONGEST
         level = min(level, max(STRIDES[known.has_feasible] * float(dared), SHORTEST))
     return min(level + STRIDE_IN_NOISE * float(np.abs(noise[-LATEST_ROWS:]).mean()) ** 0.5, LONGEST)
 
