@@ -93,7 +93,9 @@ class Run:
             return []
         names = [*(objective.name for objective in self.codec.objectives), *self.codec.constraints]
         Y = np.hstack([self.objectives * self.codec.signs, self.constraints])
-        return [(names[code.column], code) for code in suspected_codes(Y)]
+        # A constraint that always holds decides nothing, whatever its values.
+        idle = np.r_[np.zeros(self.codec.n_obj, dtype=bool), ~(self.constraints > 0).any(axis=0)]
+        return [(names[code.column], code) for code in suspected_codes(Y) if not idle[code.column]]
 
     def summary(self) -> Run:
         """Keep only what scoring needs: the scored points and the checkpoints."""

@@ -20,6 +20,9 @@ BLIND_ROWS = (4, 100)
 LEAST_VARIED = 0.1
 """Of the front's span. Rows that crowd closer still must not shrink the constraints' units."""
 
+PENALTY_GAP = 1e4
+"""Values beyond a gap of this many times the range below it are a penalty, such as 1e6."""
+
 OUTSIDE = 0.1
 """The result of a design that is not allowed teaches, but counts as infeasible by this much."""
 
@@ -41,7 +44,7 @@ class TrainingSet:
 def training_set(observations: Observations, sources: Indices) -> TrainingSet:
     """`sources` says where each observation came from."""
     rows = np.flatnonzero(observations.succeeded)
-    F, G, sources = observations.F[rows], observations.G[rows], sources[rows]
+    F, G, sources = _capped(observations.F[rows]), observations.G[rows], sources[rows]
     outside = np.array(observations.outside)[rows]
     is_blind = sources == Source.BLIND
     blind = np.argsort(~is_blind, kind="stable")[: np.clip(is_blind.sum(), *BLIND_ROWS)]
@@ -61,6 +64,17 @@ def training_set(observations: Observations, sources: Indices) -> TrainingSet:
     return TrainingSet(
         U, F[kept], G[kept], Y[kept], remoteness, units, normalisation, Y[blind], Y, sources
     )
+
+
+def _capped(F: Array) -> Array:
+    """A penalty says that a design is bad. Its size would only swamp the others' differences."""
+    for column in F.T:
+        values = np.unique(column)
+        below, gaps = values[:-1] - values[0], np.diff(values)
+        far = np.flatnonzero(gaps / PENALTY_GAP > below)
+        if len(far := far[far >= max(2, len(values) // 3)]):
+            column.clip(max=values[far[0]] + below[far[0]], out=column)
+    return F
 
 
 def _spread(values: Array) -> Array:

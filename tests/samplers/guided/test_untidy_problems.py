@@ -63,8 +63,9 @@ def test_wholly_constant_objectives_still_get_distinct_designs(bowls):
     assert distinct(problem.seen)
 
 
-def test_huge_penalty_values_do_not_set_the_scale(bowls):
-    problem = bowls(spoil=lambda X, F: np.where(X[:, :1] > 0.85, 1e300, F))
+@pytest.mark.parametrize("penalty", [1e300, 1e6])
+def test_huge_penalty_values_do_not_set_the_scale(bowls, penalty):
+    problem = bowls(spoil=lambda X, F: np.where(X[:, :1] > 0.85, penalty + X[:, :1], F))
     assert problem.gap(emodm.minimize(problem, evaluations=150, batch=25).X) < 0.03
 
 
