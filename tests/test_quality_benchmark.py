@@ -18,7 +18,7 @@ def targets(monkeypatch):
     def table(igd_plus):
         trials = dict.fromkeys(trial for group in plan.HEADLINE for trial in group())
         rows = [recorded.described(t) | {"igd_plus": igd_plus(t)} for t in trials]
-        scores = pd.DataFrame(rows).assign(feasible=1, cpu_seconds=1.0)
+        scores = pd.DataFrame(rows).assign(feasible=1, igd_plus_wide=1.0, cpu_seconds=1.0)
         return headline.tables(scores)["headline"].set_index("Target")[["`guided`", "Met"]]
 
     yield table

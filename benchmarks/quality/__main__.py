@@ -16,6 +16,7 @@ from pathlib import Path
 
 import headline
 import pandas as pd
+import parts
 import plan
 import recorded
 import targets
@@ -31,12 +32,14 @@ def arguments() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
     parser.add_argument("groups", nargs="*", help=", ".join([*plan.GROUPS, "ablation"]))
-    parser.add_argument("--without", nargs="+", default=plan.ABLATED, help="settings, for ablation")
+    parser.add_argument(
+        "--without", nargs="+", default=list(parts.PARTS), help="parts, for ablation"
+    )
     parser.add_argument("--methods", nargs="+", default=(), help="run only these")
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--no-run", action="store_true", help="only score what has been kept")
     options = parser.parse_args()
-    groups = plan.GROUPS | {"ablation": lambda: plan.ablation(tuple(options.without))}
+    groups = plan.GROUPS | {"ablation": lambda: parts.ablation(tuple(options.without))}
     if unknown := set(options.groups) - set(groups):
         parser.error(f"no group is called {unknown.pop()}; choose from {', '.join(groups)}")
     is_ours = Path(emodm.__file__).resolve().is_relative_to(Path(__file__).resolve().parents[2])
@@ -68,7 +71,8 @@ def main() -> None:
             list(tqdm(pool.map(run, trials), "trials", len(trials)))
     recorded.record(pd.DataFrame(scores(t) for t in trials if kept_outcome(t).exists()))
     every = recorded.read()
-    for name, table in (headline.tables(every) | targets.tables(every)).items():
+    tables = headline.tables(every) | {"parts": parts.table(every)} | targets.tables(every)
+    for name, table in tables.items():
         path = recorded.RESULTS / f"quality_{name}.csv"
         text = table.to_csv(index=False, float_format="%.3g")
         if not path.exists() or path.read_text(encoding="utf-8") != text:

@@ -25,6 +25,13 @@ def score(problem: str, size: str, instance: int, F: Array, G: Array | None = No
     return min(scaled_igd_plus(F[front_rows(F, G)], best_known(problem, size, instance)), WORST)
 
 
+def wide_score(size: str, instance: int, F: Array) -> float:
+    """The rover's, with cost in units of one tree crossed: a collision is then no disaster."""
+    front = best_known("rover", size, instance)
+    span = np.array([1.0, np.ptp(front[:, 1])])
+    return min(igd_plus(F / span, front / span), WORST)
+
+
 def scaled_igd_plus(F: Array, front: Array) -> float:
     span = np.ptp(front, axis=0)
     return igd_plus(F / span, front / span) if len(F) else np.inf

@@ -51,7 +51,11 @@ def tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
         (
             label,
             before[1],
-            *(("not run", must, aim, "") if "nan" in now else (now, must, aim, _yes(met))),
+            *(
+                ("not run", must, aim, "")
+                if "nan" in now
+                else (now, must, aim, _verdict(must, met))
+            ),
         )
         for (label, now, must, aim, met), before in zip(ours, release, strict=True)
     ]
@@ -66,12 +70,12 @@ def tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
         "headline": pd.DataFrame(rows, columns=columns),
         **{name: _cases(list(trials), scores) for name, trials in groups.items()},
         "cpu": _seconds(scores),
-        "parts": _parts(scores),
+        "rover": _rover(scores),
     }
 
 
-def _yes(met: bool) -> str:
-    return "yes" if met else "**no**"
+def _verdict(must: str, met: bool) -> str:
+    return "" if not must else "yes" if met else "**no**"
 
 
 def _cases(trials: list[Trial], scores: pd.DataFrame) -> pd.DataFrame:
@@ -99,12 +103,10 @@ def _seconds(scores: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _parts(scores: pd.DataFrame) -> pd.DataFrame:
-    parts = scores.loc[(scores["size"] != "") & (scores["without"] != ""), "without"].unique()
-    igd = runs(plan.ablation(tuple(parts)), scores, by="without")
-    ratios = by_case(igd[parts].div(igd[""], axis=0))
-    ratios.loc["all"] = np.exp(np.log(ratios).mean())
-    return ratios.T.dropna(axis=1, how="all").reset_index(names="Times worse without")
+def _rover(scores: pd.DataFrame) -> pd.DataFrame:
+    trials = [trial for trial in (*plan.small(), *plan.large()) if trial.problem == "rover"]
+    table = by_case(runs(trials, scores, value="igd_plus_wide")).rename(columns=LABELS)
+    return table.reset_index(names="IGD+, with cost in trees")
 
 
 def _best(peers: pd.DataFrame) -> pd.Series:
@@ -122,6 +124,7 @@ def _worst_case(label: str, ratios: pd.Series, aim: str) -> Target:
     """`ratios` are ours over the other's. A case fails by a one-sided t-test of their logs."""
     logs = np.log(ratios.dropna()).groupby("case")
     doubt = stats.t.ppf(CONFIDENCE, logs.count() - 1) * logs.sem()
+    doubt = doubt.fillna(0)  # One run has no noise to excuse it.
     beyond = (logs.mean() - doubt > np.log(TOLERATED)).any()
     measured = _largest(np.exp(logs.mean()))
     if not beyond and logs.mean().max() > np.log(TOLERATED):

@@ -25,8 +25,6 @@ REAL_WORLD = (
 )
 PEERS = ("warm_nsga2", "reduced_basis_pca", "reduced_basis_cosine")
 PARTS = ("network", "attention", "guidance")
-ABLATED = ("attention", "guidance")
-"""The settings that are switched off in turn: with a history, and on the simulators."""
 
 RUNS = tuple((instance, instance + offset) for offset in (0, 100) for instance in REPEATS)
 TUNING_RUNS = ((0, 0), (1, 1))
@@ -37,8 +35,8 @@ BUDGETS = {"small": (200, 10), "large": (800, 100)}
 
 OURS, RIVALS = ("guided", "release"), ("trust_region", "pymoo_nsga2")
 
-FEW_VARIABLES = ("airfoil", "opamp", "powerflow", "plate")
-"""The cases on which qLogNEHVI and GPSampler run, at about a minute each."""
+FEW_VARIABLES, COSTLY_RUNS = ("airfoil", "opamp", "powerflow", "plate"), RUNS[:1]
+"""The cases and runs on which qLogNEHVI and GPSampler run, at about a minute each."""
 
 
 @dataclass(frozen=True)
@@ -97,12 +95,19 @@ def large() -> Iterator[Trial]:
     return simulated("large", (*OURS, *RIVALS))
 
 
+def _against(peer: str, evaluations: int, batch: int) -> Iterator[Trial]:
+    for methods, runs in ((OURS, RUNS[:3]), ((peer,), COSTLY_RUNS)):
+        yield from simulated(
+            "small", methods, FEW_VARIABLES, runs, evaluations=evaluations, batch=batch
+        )
+
+
 def fives() -> Iterator[Trial]:
-    return simulated("small", (*OURS, "qlognehvi_light"), FEW_VARIABLES, evaluations=100, batch=5)
+    return _against("qlognehvi_light", 100, 5)
 
 
 def singly() -> Iterator[Trial]:
-    return simulated("small", (*OURS, "optuna_gp"), FEW_VARIABLES, evaluations=40, batch=1)
+    return _against("optuna_gp", 40, 1)
 
 
 def feasibility() -> Iterator[Trial]:
@@ -125,19 +130,15 @@ def water_time() -> Iterator[Trial]:
 
 def choices() -> Iterator[Trial]:
     for twin in ("listed", "relisted"):
-        yield from simulated("small", OURS, ("water", "plate"), evaluations=100, twin=twin)
+        yield from simulated(
+            "small", OURS, ("water", "plate"), RUNS[:3], evaluations=100, twin=twin
+        )
 
 
 def quick() -> Iterator[Trial]:
     """Every case once, on the instances that are for tuning."""
     for size in BUDGETS:
         yield from simulated(size, OURS, runs=TUNING_RUNS)
-
-
-def ablation(parts: tuple[str, ...]) -> Iterator[Trial]:
-    """Each part is a boolean field of the guided sampler's settings."""
-    for without in ("", *parts):
-        yield from simulated("small", ("guided",), runs=RUNS[:3], without=without)
 
 
 def families() -> Iterator[Trial]:

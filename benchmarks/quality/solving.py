@@ -2,18 +2,20 @@
 
 import time
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from plan import FAMILIES, OWN_FAMILIES, Trial
+from parts import switched_off
+from plan import FAMILIES, OURS, OWN_FAMILIES, Trial
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
-from variants import Catalogued, Folded, Noisy
+from variants import Catalogued, Failing, Folded, Noisy
 
 import emodm
 from emodm.arrays import Array
+from emodm.problems.twins import TWINS
 from emodm.runs.fronts import front_rows
 
 SEPARATE_CONSTRAINTS = 4
@@ -32,40 +34,44 @@ def problem_of(trial: Trial) -> Problem:
     if trial.size:
         problem = emodm.get_problem(trial.problem, size=trial.size, instance=trial.instance)
         return Catalogued(problem, trial.twin == "relisted", trial.seed) if trial.twin else problem
+    is_family = trial.problem in FAMILIES + OWN_FAMILIES
     return emodm.get_problem(
         trial.problem,
         trial.n_var,
         {"wfg": 2, "lsm": 3}.get(trial.problem[:3]),
-        instance=(trial.instance or trial.seed)
-        if trial.problem in FAMILIES + OWN_FAMILIES
-        else None,
-        twin=trial.twin or None,
+        instance=(trial.instance or trial.seed) if is_family else None,
+        twin=trial.twin if trial.twin in TWINS else None,
         twin_seed=trial.seed if trial.twin == "scrambled" else None,
     )
+
+
+def _as_shown(problem: Problem, trial: Trial) -> Problem:
+    if trial.method == "optuna_gp" and problem.n_ieq_constr > SEPARATE_CONSTRAINTS:
+        return Folded(problem)
+    if trial.twin == "failing":
+        return Failing(problem)
+    return Noisy(problem, trial.noise, trial.seed) if trial.noise else problem
 
 
 def solve(trial: Trial, learned: Path | list[Path] | None) -> Outcome:
     """`learned` is the model for the guided sampler, and the past runs for a peer."""
     problem, evaluated = problem_of(trial), []
-    shown = Noisy(problem, trial.noise, trial.seed) if trial.noise else problem
-    if trial.method == "optuna_gp" and problem.n_ieq_constr > SEPARATE_CONSTRAINTS:
-        shown = Folded(problem)
+    shown = _as_shown(problem, trial)
     if trial.size:
         shown.callback = lambda _, out: evaluated.append(
             out["F"][front_rows(out["F"], out.get("G"))]
         )
-    options: dict[str, Any] = {"evaluations": trial.evaluations, "seed": trial.seed}
-    if trial.method in ("guided", "release"):
-        model = learned and emodm.load_model(learned)
-        settings = {trial.without: False} if trial.without else None
-        run, options = emodm.minimize, options | {"model": model, "settings": settings}
-        options["batch"] = trial.batch
-    else:
-        run, options = emodm.evolve, options | {"algorithm": _peer(trial), "history": learned}
-        options |= {"population": max(trial.batch, 2), "keep": "summary"}
-    started = time.process_time()
-    found = run(shown, progress=False, **options)
-    seconds = time.process_time() - started
+    shared = {"evaluations": trial.evaluations, "seed": trial.seed, "progress": False}
+    with switched_off(trial.without) as settings:
+        if trial.method in OURS:
+            model = learned and emodm.load_model(learned)
+            run = partial(emodm.minimize, model=model, settings=settings, batch=trial.batch)
+        else:
+            options = {"history": learned, "population": max(trial.batch, 2), "keep": "summary"}
+            run = partial(emodm.evolve, algorithm=_peer(trial), **options)
+        started = time.process_time()
+        found = run(shown, **shared)
+        seconds = time.process_time() - started
     if trial.size:
         F = np.vstack(evaluated)
         return Outcome(F[front_rows(F)], seconds)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from best_known import WORST, scaled_igd_plus, score
+from best_known import WORST, scaled_igd_plus, score, wide_score
 from filelock import FileLock
 from plan import ZDT_DTLZ, History, Trial
 from pymoo.core.problem import Problem
@@ -104,6 +104,8 @@ def scores(trial: Trial) -> dict[str, Any]:
     outcome = json.loads(kept_outcome(trial).read_text())
     F, row = np.array(outcome.pop("F")), described(trial) | outcome | {"code": code(trial)}
     row["feasible"] = int(len(F) > 0)
+    if trial.problem == "rover":
+        row["igd_plus_wide"] = wide_score(trial.size, trial.instance, F)
     if trial.size:
         value = score(trial.problem, trial.size, trial.instance, F) if len(F) else WORST
         return row | {"igd_plus": value}

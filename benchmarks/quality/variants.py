@@ -1,4 +1,4 @@
-"""Problems as some trials show them: with noise, with one constraint, or with unordered choices."""
+"""Problems as some trials show them: with noise, failures, one constraint or unordered choices."""
 
 from typing import Any
 
@@ -22,6 +22,19 @@ class Noisy(Problem):
     def _evaluate(self, X: Array, out: dict[str, Any]) -> None:
         F = self._problem.evaluate(X)
         out["F"] = F + self._deviation * self._rng.normal(size=F.shape)
+
+
+class Failing(Problem):
+    """Fails in the best tenth of the last objective, to which a surrogate keeps leading."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.n_var, problem.n_obj, xl=problem.xl, xu=problem.xu)
+        last = problem.pareto_front()[:, -1]
+        self._problem, self._least = problem, last.min() + 0.1 * np.ptp(last)
+
+    def _evaluate(self, X: Array, out: dict[str, Any]) -> None:
+        F = self._problem.evaluate(X)
+        out["F"] = np.where(F[:, -1:] < self._least, np.nan, F)
 
 
 class Folded(Problem):
