@@ -35,8 +35,8 @@ BUDGETS = {"small": (200, 10), "large": (800, 100)}
 
 OURS, RIVALS = ("guided", "release"), ("trust_region", "pymoo_nsga2")
 
-FEW_VARIABLES, COSTLY_RUNS = ("airfoil", "opamp", "powerflow", "plate"), RUNS[:1]
-"""The cases and runs on which qLogNEHVI and GPSampler run, at about a minute each."""
+FEW_VARIABLES = ("airfoil", "opamp", "powerflow", "plate")
+"""The cases on which qLogNEHVI and GPSampler run."""
 
 
 @dataclass(frozen=True)
@@ -95,19 +95,15 @@ def large() -> Iterator[Trial]:
     return simulated("large", (*OURS, *RIVALS))
 
 
-def _against(peer: str, evaluations: int, batch: int) -> Iterator[Trial]:
-    for methods, runs in ((OURS, RUNS[:3]), ((peer,), COSTLY_RUNS)):
-        yield from simulated(
-            "small", methods, FEW_VARIABLES, runs, evaluations=evaluations, batch=batch
-        )
-
-
 def fives() -> Iterator[Trial]:
-    return _against("qlognehvi_light", 100, 5)
+    """qLogNEHVI has one instance only, since a run of it takes a minute or two."""
+    for methods, runs in ((OURS, RUNS[:3]), (("qlognehvi_light",), RUNS[:1])):
+        yield from simulated("small", methods, FEW_VARIABLES, runs, evaluations=100, batch=5)
 
 
 def singly() -> Iterator[Trial]:
-    return _against("optuna_gp", 40, 1)
+    methods = (*OURS, "optuna_gp")
+    return simulated("small", methods, FEW_VARIABLES, RUNS[:3], evaluations=40, batch=1)
 
 
 def feasibility() -> Iterator[Trial]:
@@ -130,9 +126,7 @@ def water_time() -> Iterator[Trial]:
 
 def choices() -> Iterator[Trial]:
     for twin in ("listed", "relisted"):
-        yield from simulated(
-            "small", OURS, ("water", "plate"), RUNS[:3], evaluations=100, twin=twin
-        )
+        yield from simulated("small", OURS, ("water", "plate"), evaluations=100, twin=twin)
 
 
 def quick() -> Iterator[Trial]:

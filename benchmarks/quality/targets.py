@@ -20,7 +20,7 @@ from plan import (
     WFG,
     ZDT_DTLZ,
 )
-from recorded import overall, rows_of
+from recorded import KEYS, overall, rows_of
 
 # The EmoDM paper's own IGD: the means of its Table 1, and the best of 30 runs of its Table 2.
 PAPER_WFG = (0.655, 0.0414, 0.0456, 0.0290, 0.0721, 0.150, 0.0209, 0.105, 0.0355)
@@ -75,12 +75,38 @@ def tables(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
         "ablation": ("history_ablation", "Times worse with", _ablation),
     }
     columns = ["Target", "Release", "`guided`", "Must reach", "Aim", "Met"]
-    return {"targets": pd.DataFrame(rows, columns=columns)} | {
+    return {"targets": pd.DataFrame(rows, columns=columns), "rerun": _rerun(trials)} | {
         name: layout(shown[group]).reset_index(
             names="The release: " * (shown[group] is release) + corner
         )
         for name, (group, corner, layout) in layouts.items()
     }
+
+
+def _rerun(trials: pd.DataFrame) -> pd.DataFrame:
+    """Today's sampler against the release's, on whichever trials both have run."""
+    rows = trials[(trials["size"] == "") & (trials["noise"] == 0) & (trials["without"] == "")]
+    keys = [key for key in KEYS if key != "method"]
+    pairs = rows[rows["method"] == "guided"].merge(rows[rows["method"] == "release"], on=keys)
+    pairs["ratio"] = pairs["igd_plus_x"] / pairs["igd_plus_y"]
+    suites = {
+        "Families, no history": pairs["problem"].isin(FAMILIES + OWN_FAMILIES)
+        & (pairs["history"] == "none"),
+        "Families, with history": pairs["problem"].isin(FAMILIES + OWN_FAMILIES)
+        & (pairs["history"] != "none"),
+        "WFG": pairs["problem"].isin(WFG) & (pairs["twin"] == ""),
+        "Scrambled WFG": pairs["problem"].isin(WFG) & (pairs["twin"] != ""),
+        "ZDT, DTLZ, Kursawe": pairs["problem"].isin(SMALL),
+        "RE and CRE": pairs["problem"].isin(REAL_WORLD),
+        "LSMOP": pairs["problem"].isin(LSMOP),
+    }
+    table = []
+    for label, chosen in suites.items():
+        if len(ratios := pairs[chosen].set_index("problem")["ratio"]):
+            table.append(
+                (label, len(ratios), overall(ratios), f"{ratios.max():.2f} ({ratios.idxmax()})")
+            )
+    return pd.DataFrame(table, columns=["Suite", "Runs", "IGD+ over the release's", "Worst run"])
 
 
 def _by_case(columns: dict[str, pd.Series], sizes: bool = True) -> pd.DataFrame:
