@@ -88,6 +88,7 @@ def _rerun(trials: pd.DataFrame) -> pd.DataFrame:
     rows = trials[(trials["size"] == "") & (trials["noise"] == 0) & (trials["without"] == "")]
     keys = [key for key in KEYS if key != "method"]
     pairs = rows[rows["method"] == "guided"].merge(rows[rows["method"] == "release"], on=keys)
+    pairs = pairs[pairs["feasible_y"] == 1]  # A ratio to infinity would swamp the others.
     pairs["ratio"] = pairs["igd_plus_x"] / pairs["igd_plus_y"]
     suites = {
         "Families, no history": pairs["problem"].isin(FAMILIES + OWN_FAMILIES)

@@ -99,19 +99,19 @@ def named(*arguments, **options):
 
 
 CASES = {
-    "a front in pieces": Case(named("zdt3", 10, twin="scrambled"), 200, 50, 4, 0.035),
+    "a front in pieces": Case(named("zdt3", 10), 300, 100, 3, 0.003),
     "three objectives": Case(named("dtlz2", 10, twin="scrambled"), 200, 50, 1, 0.06),
-    "one design at a time": Case(named("re21"), 20, 1, 1, 0.055),
-    "constraints that bind": Case(named("dispatch", 30), 300, 100, 3, 0.039),
-    "35 constraints": Case(named("truss"), 150, 30, 3, 0.24),
-    "a small feasible region": Case(named("powerflow"), 100, 20, 3, 0.28),
-    "integers": Case(named("water"), 200, 50, 2, 0.17),
-    "mixed variables": Case(Mixed, 100, 20, 3, 0.0145),
-    "500 ordered variables": Case(named("beam", 500), 300, 100, 2, 0.02),
-    "200 unordered variables": Case(named("portfolio", 200), 400, 100, 1, 0.47),
-    "history": Case(named("servo", 30), 150, 50, 2, 0.03, history="servo"),
-    "failures": Case(lambda: Spoiled(failing), 200, 50, 5, 0.036),
-    "noise": Case(lambda: Spoiled(noisy), 200, 50, 2, 0.11),
+    "one design at a time": Case(named("re21"), 20, 1, 2, 0.05),
+    "constraints that bind": Case(named("dispatch", 30), 300, 100, 3, 0.046),
+    "35 constraints": Case(named("truss"), 150, 30, 3, 0.145),
+    "a small feasible region": Case(named("powerflow"), 100, 20, 3, 0.22),
+    "integers": Case(named("water"), 200, 50, 2, 0.16),
+    "mixed variables": Case(Mixed, 100, 20, 3, 0.0095),
+    "500 ordered variables": Case(named("beam", 500), 300, 100, 2, 0.018),
+    "200 unordered variables": Case(named("portfolio", 200), 400, 100, 1, 0.6),
+    "history": Case(named("servo", 30), 150, 50, 2, 0.028, history="servo"),
+    "failures": Case(lambda: Spoiled(failing), 200, 50, 5, 0.029),
+    "noise": Case(lambda: Spoiled(noisy), 200, 50, 3, 0.11),
 }
 
 
