@@ -131,7 +131,8 @@ def read_results(spec: ProblemSpec, table: pd.DataFrame) -> list[Reading]:
             f"{source_of(table)}: holds predictions of {', '.join(predicted)}, not results; "
             "to have these designs evaluated, keep only the variables' columns and `emodm add` them"
         )
-    cells = table.loc[:, ~table.columns.duplicated()].reindex(columns=outputs, fill_value="")
+    cells = table.loc[:, ~table.columns.duplicated()]
+    cells = pd.DataFrame({name: cells.get(name, "") for name in outputs}, cells.index)
     values = numbers(cells, outputs).to_numpy()
     said = cell_grid(cells) != ""
     if FAILURE in others:  # as in a study's own export
