@@ -1,6 +1,7 @@
 """A sampler for callers that evaluate designs themselves, and may change, add or drop some."""
 
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -24,12 +25,9 @@ class Proposer:
         seed: int,
         conditions: Mapping[str, float | str],
     ) -> None:
-        self._method, self._codec, self._arguments = (
-            method,
-            codec,
-            (codec, budget, seed, conditions),
-        )
-        self._sampler = method.sampler(*self._arguments)
+        self._codec, self._seed = codec, seed
+        self._new_sampler = partial(method.sampler, codec, budget, seed, conditions)
+        self._sampler = self._new_sampler()
         U, F, G = (np.empty((0, n)) for n in (codec.n_var, codec.n_obj, len(codec.constraints)))
         self._results: list[tuple[Array, Array, Array]] = [(U, F, G)]
         self._waiting: dict[bytes, Array] = {}
@@ -55,9 +53,10 @@ class Proposer:
         self._wait_for(X, U)
 
     def ask(self, n: int, repair: Callable[[Array], Array] | None = None) -> Array:
-        found, codec = np.empty((0, self._codec.n_var)), self._codec
+        found: list[Array] = []
+        codec = self._codec
         guided, changed = isinstance(self._sampler, GuidedSampler), False
-        rng = np.random.default_rng([self._arguments[2], self.spent])
+        rng = np.random.default_rng([self._seed, self.spent])
         for attempt in range(REPAIR_TRIES if repair and guided else 1):
             if (wanted := n - len(found)) <= 0:
                 break
@@ -72,11 +71,11 @@ class Proposer:
                 U, changed = np.where(moved[:, None], codec.encode(X), U), changed or moved.any()
             for x, u in zip(X, U, strict=True):
                 if not guided or _key(x) not in self._seen:
-                    found = np.vstack([found, x])
+                    found.append(x)
                     self._wait_for(x[None], u[None])
         if changed:
             self._renew()
-        return found
+        return np.array(found, dtype=float).reshape(-1, codec.n_var)
 
     def tell(self, X: Array, F: Array, G: Array) -> None:
         """A design that was not handed out takes the place of the oldest that still waits."""
@@ -103,7 +102,7 @@ class Proposer:
     def _renew(self) -> None:
         """Have the guided sampler forget proposals whose results will never come."""
         if isinstance(self._sampler, GuidedSampler):
-            self._sampler = self._method.sampler(*self._arguments, state=self._sampler.state)
+            self._sampler = self._new_sampler(state=self._sampler.state)
             self._sampler.tell(*self.results())
             self._sampler.hold(np.reshape(list(self._waiting.values()), (-1, self._codec.n_var)))
 
