@@ -16,7 +16,8 @@ class Variable:
     """A scalar (`size` is None) or a vector, which is a grid, row by row, if it has a `shape`.
 
     With a `step` its values are `lower` plus the multiples. With `levels` they are those numbers.
-    A choice among names is held as an index into `choices`.
+    A choice among names is held as an index into `choices`. `given` names the conditions that have
+    one value for each of its cells.
     """
 
     name: str
@@ -30,6 +31,7 @@ class Variable:
     step: float = 0.0
     levels: tuple[float, ...] = ()
     shape: tuple[int, ...] = ()
+    given: tuple[str, ...] = ()
 
     @property
     def width(self) -> int:
