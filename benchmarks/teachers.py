@@ -28,6 +28,7 @@ CASES: list[tuple[str, str, int, dict[str, Any], int]] = [
         (f"families {d}", name, d, {"instance": 100}, 20_000)
         for d in (30, 500)
         for name in FAMILIES
+        if name != "battery_week"
     ),
     *(("lsmop", f"lsmop{i}", 200, {}, 40_000) for i in (1, 2, 3, 4, 9)),
     *(("mirrored", f"lsmop{i}", 200, {"twin": "mirrored"}, 40_000) for i in (1, 9)),

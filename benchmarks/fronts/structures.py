@@ -24,40 +24,20 @@ def descend(loss: Loss, x: Array, lower: Array, upper: Array, iterations: int) -
 def plate(archive: Archive) -> None:
     """Optimality criteria at each volume, from a uniform plate and from the last optimum."""
     problem = archive.problem
-    n, share = len(problem.load), np.asarray(problem.filter.mean(axis=0))
-    entries = problem.bands.tocoo()
-    band, column = np.divmod(entries.row, n)
-    doubled = entries.data * np.where(band, 2, 1)
-
-    def optimum(x: Array, volume: float, steps: int) -> Array:
-        for _ in range(steps):
-            density = problem.filter @ x
-            u = problem.displacements(density)
-            energy = np.bincount(entries.col, doubled * u[column] * u[column + band])
-            gain = problem.filter.T @ (density ** (problem.power - 1) * energy) / share
-            wanted, low, high = x * np.sqrt(gain.clip(1e-30)), -20.0, 20.0
-            least, most = np.maximum(x - 0.2, problem.xl.clip(1e-3)), np.minimum(x + 0.2, 1)
-            for _ in range(22):
-                new = np.minimum(np.maximum(wanted / np.exp((low + high) / 2), least), most)
-                low, high = (
-                    ((low + high) / 2, high) if share @ new > volume else (low, (low + high) / 2)
-                )
-            x = new
-        return x
-
-    x = archive.problem.xu
+    x = problem.xu
     archive.add(x)
     for k, volume in enumerate(np.geomspace(0.98, 0.02, 200)):
-        tried = [optimum(x, volume, 5)]
+        tried = [problem.optimum(volume, 5, x)]
         if problem.power > 1 and k % 8 == 0:
-            tried.append(optimum(np.full(len(x), volume), volume, 70))
+            tried.append(problem.optimum(volume, 70))
         outputs = archive.add(np.array(tried))
         x = tried[outputs[:, 1].argmin()]
         if outputs[:, 2].min() > 0.3:
             break
     for volume in np.geomspace(archive.F[:, 0].min() * 0.95, 0.9, 100):  # Upwards again.
-        x = archive.X[np.abs(archive.F[:, 0] - volume).argmin()] if volume < share @ x else x
-        archive.add(x := optimum(x, volume, 4))
+        if volume < problem.analyse(x)[0]:
+            x = archive.X[np.abs(archive.F[:, 0] - volume).argmin()]
+        archive.add(x := problem.optimum(volume, 4, x))
     blend(archive, 600)
 
 

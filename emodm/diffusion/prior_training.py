@@ -17,6 +17,7 @@ from emodm.diffusion.surfaces import MOST_SURFACES, fit_surfaces, surface_axes
 from emodm.diffusion.task_weights import Conditions, describe, task_weights
 from emodm.runs.fronts import spread_rows
 from emodm.runs.run import Run
+from emodm.space.conditions import per_problem
 from emodm.space.layout import carry, common_layout
 from emodm.space.modes import principal_directions
 
@@ -52,7 +53,7 @@ def fit_prior(
     surfaces, profiles = map(np.vstack, zip(*fits, strict=True))
 
     answers = np.stack([example.answers for example in examples])
-    conditions = tuple(dict(run.conditions) for run in runs)
+    conditions = tuple(per_problem(run.codec, run.conditions) for run in runs)
     departures, contexts = _departures(sets, places, answers, conditions)
     denoiser = fit_denoiser(
         departures.to(device), contexts.to(device), settings.steps, seed, progress

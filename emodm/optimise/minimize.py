@@ -26,6 +26,7 @@ from emodm.samplers.model import Model
 from emodm.samplers.paper.sampler import PaperSampler
 from emodm.simulation.sources import edited, fingerprint
 from emodm.space.codec import Codec
+from emodm.space.conditions import Conditions
 
 KEPT_VALUES = 2**25
 """256 MB of designs. The paper's sampler, checking at every step, can evaluate gigabytes."""
@@ -120,7 +121,7 @@ def minimize(
 def _start(
     initial: object,
     codec: Codec,
-    conditions: Mapping[str, float | str],
+    conditions: Conditions,
     chosen: Method,
     budget: int,
 ) -> tuple[Array, tuple[Array, Array, Array] | None]:

@@ -1,6 +1,6 @@
 """A sampler for callers that evaluate designs themselves, and may change, add or drop some."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -9,6 +9,7 @@ from emodm.arrays import Array
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.methods import Method
 from emodm.space.codec import Codec
+from emodm.space.conditions import Conditions
 
 GUIDED_TRIES, REPAIR_TRIES = 3, 30
 """A repair may turn new designs into old ones. Others take their place: guided, and then random."""
@@ -23,7 +24,7 @@ class Proposer:
         codec: Codec,
         budget: int,
         seed: int,
-        conditions: Mapping[str, float | str],
+        conditions: Conditions,
     ) -> None:
         self._codec, self._seed = codec, seed
         self._new_sampler = partial(method.sampler, codec, budget, seed, conditions)

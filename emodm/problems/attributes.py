@@ -1,20 +1,28 @@
 """What a run records about its problem, read from any pymoo Problem."""
 
+import logging
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
+from emodm.errors import EmodmError
+from emodm.space.conditions import Condition, as_condition, as_conditions
+
+logger = logging.getLogger(__name__)
 
 
 def name_of(problem: Any) -> str:
     return str(problem.name() if callable(problem.name) else problem.name)
 
 
-def conditions_of(problem: object) -> dict[str, float | str]:
-    """Those that are one number or word. No model learns from the others."""
-    conditions = dict(getattr(problem, "conditions", None) or {})
-    return {
-        name: value
-        for name, value in conditions.items()
-        if not np.ndim(np.array(value, dtype=object)) and not isinstance(value, Mapping)
-    }
+def conditions_of(problem: object, stated: object = None) -> dict[str, Condition]:
+    """The problem's attribute `conditions`, and over them those that are `stated` in a call.
+
+    A problem may keep anything there for its own use, so what is no condition is only left out.
+    """
+    found, own = {}, getattr(problem, "conditions", None)
+    for name, value in own.items() if isinstance(own, Mapping) or hasattr(own, "iloc") else ():  # type: ignore[union-attr]
+        try:
+            found[str(name)] = as_condition(f"problem.conditions[{name!r}]", value)
+        except EmodmError as error:
+            logger.warning("%s. It is left out, and no model learns from it", error)
+    return found | as_conditions(stated)

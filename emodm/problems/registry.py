@@ -48,22 +48,27 @@ _ENTRIES = {
     "kursawe": _Entry("classic", "Kursawe"),
     **{name: _Entry("families.smooth", name.title(), _FAMILY) for name in _SMOOTH},
     **{name: _Entry("families.awkward", name.title(), _FAMILY) for name in _AWKWARD},
+    "battery_week": _Entry("families.smooth", "BatteryWeek", _FAMILY),
     **{name: _Entry("real_world", name.upper()) for name in (*_RE, "cre21", "cre22", "cre31")},
     **{
         name.lower(): _Entry(f"simulators.{name.lower()}", name, options)
         for options, names in _SIMULATORS.items()
         for name in names
     },
+    "plate_two_loads": _Entry("simulators.plate", "TwoLoadPlate", ("instance",)),
 }
 
 PROBLEMS = tuple(_ENTRIES)
-FAMILIES = (*_SMOOTH, *_AWKWARD)
+FAMILIES = (*_SMOOTH, *_AWKWARD, "battery_week")
 SIMULATORS = {
     name.lower(): ("small", "large") if "size" in options else ("small",)
     for options, names in _SIMULATORS.items()
     for name in names
 }
-"""The problems on real simulators, with their sizes. Like the families, they have instances."""
+"""The suite of problems on real simulators, with their sizes. They have instances too."""
+
+ALL_SIMULATORS = SIMULATORS | {"plate": ("small", "large", "huge"), "plate_two_loads": ("large",)}
+"""With those that lie outside the suite. The first size is the default."""
 
 
 def get_problem(
@@ -81,8 +86,8 @@ def get_problem(
     """Build a built-in problem, or call a `module:factory` with the options that are given.
 
     `k` is WFG's number of position variables. `instance` picks a member of a family or of a
-    simulator, whose `size` is "small" or "large". `twin` is "mirrored" or "scrambled"; `twin_seed`
-    picks the scramble.
+    simulator, whose `size` is "small", "large" or, for the plate, "huge". `twin` is "mirrored" or
+    "scrambled"; `twin_seed` picks the scramble.
     """
     given = {"n_var": n_var, "n_obj": n_obj, "k": k, "instance": instance, "twin_seed": twin_seed}
     options: dict[str, Any] = {
@@ -113,9 +118,9 @@ def get_problem(
 def _built_in(name: str, options: dict[str, Any]) -> Problem:
     if (entry := _ENTRIES.get(name)) is None:
         raise EmodmError(unknown("problem", name, PROBLEMS))
-    if name in SIMULATORS:
-        if (size := str(options.pop("size", "small")).lower()) not in SIMULATORS[name]:
-            raise EmodmError(f"{name}: {unknown('size', size, SIMULATORS[name])}")
+    if sizes := ALL_SIMULATORS.get(name):
+        if (size := str(options.pop("size", sizes[0])).lower()) not in sizes:
+            raise EmodmError(f"{name}: {unknown('size', size, sizes)}")
         options |= {"size": size} if "size" in entry.options else {}
     taken = {key: value for key, value in options.items() if key in entry.options}
     try:
@@ -127,7 +132,7 @@ def _built_in(name: str, options: dict[str, Any]) -> Problem:
         raise EmodmError(
             f"{name} needs {error.name}: in emodm's folder, run `pip install '.[simulators]'`"
         ) from None
-    if name in SIMULATORS:
+    if sizes:
         problem.label = f"{name}-{size}-{options.get('instance', 0)}"
     for key, value in options.items():
         if key not in taken and key not in _SIZES:

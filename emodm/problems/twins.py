@@ -1,5 +1,6 @@
 """Twins of a problem: the same front behind other variables, to expose a solver's lucky biases."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ from emodm.arrays import Array
 from emodm.errors import EmodmError, unknown
 from emodm.problems.attributes import conditions_of, name_of
 from emodm.space.codec import Codec
+from emodm.space.conditions import per_problem, per_variable
 
 TWINS = ("mirrored", "scrambled")
 
@@ -20,7 +22,7 @@ class Twin(Problem):
     """`mirrored` reverses every variable's range. `scrambled` warps, flips and permutes them.
 
     Both act on the unit cube and keep the bounds, so log scales, integers and choices stay valid.
-    Only continuous variables change places.
+    Only continuous variables change places. They take their conditions along, and leave any grid.
     """
 
     def __init__(self, problem: Problem, kind: str, seed: int = 0) -> None:
@@ -35,6 +37,12 @@ class Twin(Problem):
         self._power = np.where(movable, np.exp(rng.uniform(-WARP, WARP, d)), 1.0)
         self._flip = rng.random(d) < 0.5
         self._order[movable] = rng.permutation(self._order[movable])
+        if kind == "scrambled":
+            places, own = self._order.argsort(), per_variable(self.codec, self.conditions)
+            moved = {name: values[places] for name, values in own.items()}
+            self.conditions = {**per_problem(self.codec, self.conditions), **moved}
+            loose = tuple(replace(v, shape=(), given=()) for v in self.codec.variables)
+            self.codec = replace(self.codec, variables=loose)
 
     def name(self) -> str:
         return f"{name_of(self.problem)}-{self.kind}"

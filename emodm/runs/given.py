@@ -10,6 +10,7 @@ from emodm.errors import EmodmError, unknown
 from emodm.runs.fronts import succeeded
 from emodm.runs.run import Run
 from emodm.space.codec import Codec, Variable
+from emodm.space.conditions import Conditions, same_conditions
 from emodm.space.transfer import require_same_units, transfer
 
 ROUNDING = 1e-9
@@ -56,9 +57,7 @@ def require_valid(X: Array, codec: Codec, origin: str) -> Array:
     return np.asarray(valid)
 
 
-def results_of(
-    run: Run, codec: Codec, conditions: Mapping[str, float | str]
-) -> tuple[Array, Array, Array]:
+def results_of(run: Run, codec: Codec, conditions: Conditions) -> tuple[Array, Array, Array]:
     """X, F and G of an earlier run of this same problem, which count as the new run's own."""
     advice = "pass its designs, `initial=run.X`, to evaluate them again"
     if run.record != "evaluations":
@@ -69,7 +68,7 @@ def results_of(
         ("variables", sorted(old.columns), sorted(codec.columns)),
         ("objectives", *([(o.name, o.maximize) for o in c.objectives] for c in (old, codec))),
         ("constraints", old.constraints, codec.constraints),
-        ("conditions", dict(run.conditions), dict(conditions)),
+        ("conditions", same_conditions(run.conditions, conditions), True),
     ):
         if theirs != ours:
             raise EmodmError(f"initial: the run's {kind} differ from this problem's; {advice}")

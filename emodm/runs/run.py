@@ -13,6 +13,7 @@ from emodm.arrays import Array, Indices, Mask
 from emodm.runs.failures import SuspectedCode, suspected_codes
 from emodm.runs.fronts import front_rows, spread_rows, succeeded
 from emodm.space.codec import Codec
+from emodm.space.conditions import Conditions
 
 Record = Literal["populations", "evaluations", "summary"]
 """What the rows are: the population at each step, every evaluation, or only the final set."""
@@ -47,7 +48,7 @@ class Run:
     evaluations: int
     record: Record = "evaluations"
     checkpoints: Sequence[Checkpoint] = ()
-    conditions: Mapping[str, float | str] = field(default_factory=dict)
+    conditions: Conditions = field(default_factory=dict)
     provenance: Mapping[str, Any] = field(default_factory=dict)
     estimates: Array | None = None
     """Where noise is evident, each row's objectives without it. They then choose the front."""

@@ -23,7 +23,7 @@ from emodm.errors import EmodmError
 from emodm.files import atomic
 from emodm.runs.formats import ZARR_ROOT, is_store, is_study, require_known_version
 
-FORMAT_VERSIONS = {"run": 2, "attention": 1}
+FORMAT_VERSIONS = {"run": 3, "attention": 1}
 
 
 class Draft:

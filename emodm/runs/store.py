@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
+from math import prod
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -13,8 +14,9 @@ from numpy.typing import ArrayLike
 from emodm.arrays import Array, Indices
 from emodm.errors import EmodmError
 from emodm.runs.run import Checkpoint, Record, Run, failed_rows
-from emodm.runs.sealed import SealedStore, write_sealed
+from emodm.runs.sealed import Draft, SealedStore, write_sealed
 from emodm.space.codec import Codec
+from emodm.space.conditions import Condition, Conditions
 
 if TYPE_CHECKING:
     import zarr
@@ -68,7 +70,7 @@ class RunWriter:
         *,
         evaluations: int,
         checkpoints: Sequence[Checkpoint] = (),
-        conditions: Mapping[str, float | str] | None = None,
+        conditions: Conditions | None = None,
         provenance: Mapping[str, Any] | None = None,
         estimates: Array | None = None,
     ) -> None:
@@ -89,7 +91,7 @@ class RunWriter:
             evaluations=evaluations,
             codec=self._codec.to_json(),
             checkpoints=[[mark.evaluations, len(mark.objectives)] for mark in checkpoints],
-            conditions=dict(conditions or {}),
+            conditions=_write_conditions(self._draft, conditions or {}),
             provenance=dict(provenance or {}),
         )
         self._stack.close()
@@ -178,10 +180,30 @@ def load_run(path: str | Path) -> Run:
         evaluations=described["evaluations"],
         record=described["record"],
         checkpoints=checkpoints,
-        conditions=described["conditions"],
+        conditions=_read_conditions(store),
         provenance=described["provenance"],
         estimates=store.read("estimates") if "estimates/zarr.json" in described["files"] else None,
     )
+
+
+def _write_conditions(draft: Draft, conditions: Conditions) -> dict[str, object]:
+    """Arrays go end to end into `condition_values`, and leave their shapes among the others."""
+    arrays = {name: np.asarray(v, dtype=float) for name, v in conditions.items() if np.ndim(v)}
+    if arrays:
+        values = np.concatenate([array.ravel() for array in arrays.values()])
+        draft.add("condition_values", ["condition_value"], values)
+    return {**conditions, **{name: {"shape": array.shape} for name, array in arrays.items()}}
+
+
+def _read_conditions(store: SealedStore) -> dict[str, Condition]:
+    conditions = dict(store.attributes["conditions"])
+    if "condition_values/zarr.json" in store.attributes["files"]:
+        values = store.read("condition_values")
+        for name, value in conditions.items():
+            if isinstance(value, dict):
+                own, values = np.split(values, [prod(value["shape"])])
+                conditions[name] = own.reshape(value["shape"])
+    return conditions
 
 
 def _round_up(size: int, unit: int) -> int:

@@ -22,6 +22,7 @@ from emodm.samplers.paper.sampler import PaperSampler
 from emodm.samplers.paper.settings import PaperSettings
 from emodm.samplers.settings import as_settings
 from emodm.space.codec import Codec
+from emodm.space.conditions import Conditions
 from emodm.space.transfer import require_same_units
 
 SETTINGS: dict[str, type[GuidedSettings | PaperSettings]] = {
@@ -113,7 +114,7 @@ class Method:
         codec: Codec,
         budget: int,
         seed: int,
-        conditions: Mapping[str, float | str],
+        conditions: Conditions,
         state: Any = None,
     ) -> GuidedSampler | PaperSampler:
         require_seed(seed)

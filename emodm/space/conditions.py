@@ -1,14 +1,74 @@
 """Conditions: the inputs that differ from one problem to the next, and that no optimiser sets."""
 
 from collections.abc import Mapping
+from math import isinf
+from numbers import Real
 
 import numpy as np
 
 from emodm.arrays import Array
+from emodm.errors import EmodmError
 from emodm.space.codec import Codec
 
 Condition = float | str | Array
 Conditions = Mapping[str, Condition]
+
+MOST_VALUES = 1_000_000
+"""In one condition: ten for each variable of the largest problem."""
+
+
+def as_conditions(given: object) -> dict[str, Condition]:
+    """A call's argument `conditions`, checked."""
+    if given is None:
+        return {}
+    if not isinstance(given, Mapping):
+        raise EmodmError(
+            f"conditions must be a dictionary, such as {{'load': 4200}}, not {type(given).__name__}"
+        )
+    return {str(name): as_condition(f"conditions[{name!r}]", v) for name, v in given.items()}
+
+
+def as_condition(origin: str, value: object) -> Condition:
+    """A number, a word, or a read-only array of floats in which NaN marks a gap."""
+    if isinstance(value, np.generic | np.ndarray) and not value.ndim:
+        value = value.item()
+    if isinstance(value, str):
+        return value
+    if isinstance(value, Real):
+        if isinf(value):
+            raise EmodmError(f"{origin} is infinite; give a finite number")
+        return value if isinstance(value, int) else float(value)
+    try:
+        cells = np.asarray(value)
+    except (TypeError, ValueError, RuntimeError):
+        raise EmodmError(f"{origin} must be an array whose rows have one length") from None
+    if not cells.ndim:
+        raise EmodmError(
+            f"{origin} must be a number, a word or an array of numbers, not {type(value).__name__}"
+        )
+    if not 0 < cells.size <= MOST_VALUES:
+        raise EmodmError(f"{origin} has {cells.size:,} values; give 1 to {MOST_VALUES:,}")
+    if cells.dtype.kind not in "biuf":
+        for cell in np.asarray(value, dtype=object).flat:
+            if not (cell is None or isinstance(cell, Real)):
+                raise EmodmError(
+                    f"{origin} holds {cell!r}; an array takes numbers, and NaN for gaps"
+                )
+    array = cells.astype(float)
+    if np.isinf(array).any():
+        raise EmodmError(f"{origin} holds an infinite value; use NaN where none applies")
+    array.flags.writeable = False
+    return array
+
+
+def same_conditions(ours: Conditions, theirs: Conditions) -> bool:
+    """Equal in every value, and with the same gaps."""
+
+    def same(a: Condition, b: Condition) -> bool:
+        words = isinstance(a, str) or isinstance(b, str)
+        return np.array_equal(a, b, equal_nan=not words)
+
+    return ours.keys() == theirs.keys() and all(same(ours[name], theirs[name]) for name in ours)
 
 
 def per_variable(codec: Codec, conditions: Conditions) -> dict[str, Array]:

@@ -1,7 +1,9 @@
 """A pymoo problem's variables, and designs as it takes them: dictionaries, or rows of a type."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from math import prod
+from numbers import Integral
+from typing import Any, TypeGuard
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +11,8 @@ from numpy.typing import NDArray
 from emodm.arrays import Array
 from emodm.errors import EmodmError
 from emodm.space.variable import Variable, choice_among, option_codes
+
+MOST_SIDES = 3
 
 
 def variables_of(problem: Any) -> tuple[Variable, ...]:
@@ -29,7 +33,31 @@ def variables_of(problem: Any) -> tuple[Variable, ...]:
     for i in np.flatnonzero(~(np.isfinite(upper - lower) & (lower <= upper))):
         raise _bad_bounds(str(i), lower[i], upper[i])
     integer = _whole_type(problem) is not None
-    return (Variable("x", _compact(lower), _compact(upper), len(lower), integer=integer),)
+    bounds, shape = (_compact(lower), _compact(upper)), _grid_of(problem)
+    return (Variable("x", *bounds, len(lower), integer=integer, shape=shape),)
+
+
+def as_grid(grid: object, n_var: int) -> tuple[int, ...]:
+    """The shape of a grid that holds all the variables, row by row."""
+    if not _is_shape(grid):
+        raise EmodmError(f"grid must be the cells along each side, such as (40, 20), not {grid!r}")
+    shape = tuple(map(int, grid))
+    if prod(shape) != n_var:
+        raise EmodmError(f"grid {shape} has {prod(shape)} cells, but there are {n_var} variables")
+    return shape if len(shape) > 1 else ()
+
+
+def _grid_of(problem: Any) -> tuple[int, ...]:
+    """A `grid` that is no shape, such as a mesh or a power grid, is for the problem's own use."""
+    grid = getattr(problem, "grid", None)
+    return as_grid(grid, problem.n_var) if _is_shape(grid) else ()
+
+
+def _is_shape(grid: object) -> TypeGuard[Sequence[int]]:
+    sides = grid.tolist() if isinstance(grid, np.ndarray) else grid
+    if not isinstance(sides, tuple | list) or not 0 < len(sides) <= MOST_SIDES:
+        return False
+    return all(isinstance(side, Integral) and int(side) > 0 for side in sides)
 
 
 def declared_variables(problem: object) -> Mapping[Any, Any]:

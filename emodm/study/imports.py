@@ -66,7 +66,7 @@ def import_run(
         run = run_of(
             source,
             Codec.of(problem),
-            conditions=conditions_of(problem) | dict(conditions or {}),
+            conditions=conditions_of(problem, conditions),
             provenance={"imported_from": "arrays", "problem": name_of(problem)},
         )
         for name, code in run.suspected_codes:

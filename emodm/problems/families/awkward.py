@@ -51,8 +51,14 @@ class Milling(_WeightedSums):
         hertz = rng.uniform(1150, 1300) * np.exp(0.06 * random_field(rng, s) - 0.15 * s)
         self._first_lobe = hertz * 60 / 4 / 1000  # The cutter has four teeth.
         self._chatter = rng.uniform(0.8, 1.2) * (0.6 + s) * np.exp(0.25 * random_field(rng, s))
-        self._stock = 600 * np.exp(0.3 * random_field(rng, s)) / self.n_var  # Seconds at 1000 rpm.
-        self._wear = rng.uniform(1.6, 2.4)
+        stock = 600 * np.exp(0.3 * random_field(rng, s))  # Seconds for such a pass at 1000 rpm.
+        self._stock, self._wear = stock / self.n_var, rng.uniform(1.6, 2.4)
+        self.conditions = {
+            "frequency_hz": hertz,
+            "chatter_um": self._chatter,
+            "stock_s": stock,
+            "wear_um": self._wear,
+        }
 
     def _per_segment(self, X: Array) -> tuple[Array, Array]:
         chatter = self._chatter * np.abs(np.sin(np.pi * self._first_lobe / X))
@@ -90,10 +96,21 @@ class Dispatch(_WeightedSums):
         cost = 55 * fuel_price * np.exp(0.15 * price - 0.25 * dirt)
         rates = np.array([cost, 450 * np.exp(0.1 * carbon + 0.35 * dirt)])
         self._linear = rates * capacity / demand
-        self._quadratic = self._linear * 0.5 * np.exp(0.3 * np.array([wear, place]))
+        curvatures = 0.5 * np.exp(0.3 * np.array([wear, place]))
+        self._quadratic = self._linear * curvatures
         members = capacity * (region == np.arange(3)[:, None])
         regional = members / members.sum(axis=1, keepdims=True).clip(np.finfo(float).tiny)
         self._rows, self._limits = np.vstack([-capacity, regional]), np.array([-demand, *lines])
+        self.conditions = {
+            "capacity_mw": 100 * np.exp(0.4 * size),
+            "cost_eur_per_mwh": rates[0],
+            "emissions_kg_per_mwh": rates[1],
+            "cost_curvature": curvatures[0],
+            "emissions_curvature": curvatures[1],
+            "region": region + 1.0,
+            "demand_share": demand,
+            **{f"line{i}_share": limit for i, limit in enumerate(lines, start=1)},
+        }
 
     def _values(self, X: Array) -> Array:
         return np.asarray(X @ self._linear.T + X**2 @ self._quadratic.T)

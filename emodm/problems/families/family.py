@@ -20,8 +20,9 @@ TIE_BREAK = 1e-3
 
 
 class Family(Problem):
-    """One instance of a family. Solvers may use its bounds and `evaluate`, and nothing else."""
+    """One instance of a family. Solvers may use its bounds, `conditions` and `evaluate`."""
 
+    conditions: dict[str, Any]
     objectives: ClassVar[tuple[str, ...]]
     constraints: ClassVar[tuple[str, ...]] = ()
     limits: ClassVar[tuple[float, float]]
@@ -34,7 +35,7 @@ class Family(Problem):
         self._draw(np.random.default_rng([1, instance]), (np.arange(n_var) + 0.5) / n_var)
 
     def _draw(self, rng: np.random.Generator, s: Array) -> None:
-        """Draw the instance's data; s holds the midpoints of n_var cells on [0, 1]."""
+        """Draw the data and `conditions`; s holds the midpoints of n_var cells on [0, 1]."""
         raise NotImplementedError
 
     def _values(self, X: Array) -> Array:

@@ -1,4 +1,4 @@
-"""Four smooth families: a spar, a servo's force history, a battery's day and a portfolio."""
+"""The smooth families: a spar, a servo's force history, a battery's schedule and a portfolio."""
 
 import numpy as np
 
@@ -26,6 +26,9 @@ class Beam(SmoothFamily):
         gust_moment = 300.0 * length * (1 - s)  # A second load case, at the tip.
         self._flexibility = 12 * (moment**2 + gust_moment**2) * dx / (modulus * width)
         self._mass_per_height = density * width * dx
+        self.conditions = {"lift_n_per_m": lift, "length_m": length}
+        for i, (station, load) in enumerate(zip(stations, loads, strict=True), start=1):
+            self.conditions |= {f"station{i}_m": station * length, f"load{i}_n": load}
 
     def _values(self, X: Array) -> Array:
         compliance = (1 / (X * X * X)) @ self._flexibility
@@ -54,6 +57,12 @@ class Servo(SmoothFamily):
         stroke = rng.uniform(0.8, 1.2) * (1.5 * out - back)
         self._path = stroke + 0.3 * random_field(rng, s) * np.tanh(8 * s) ** 2
         self._disturbance = 0.5 * np.sin(5 * np.pi * s) + 0.25 * random_field(rng, s)
+        self.conditions = {
+            "path_m": self._path,
+            "disturbance_n": self._disturbance,
+            "frequency_rad_per_s": omega,
+            "damping": damping,
+        }
 
     def _position(self, force: Array) -> Array:
         from scipy.signal import lfilter
@@ -78,7 +87,6 @@ class Battery(SmoothFamily):
 
     objectives = ("cost_eur", "emissions_kg", "rms_grid_import_MW")
     limits = (-1.5, 1.0)
-    _penalty = np.array([15.0, 50.0, 0.01])  # Per MWh squared.
     _window = 3.0  # MWh either side of half full.
 
     def _draw(self, rng: np.random.Generator, s: Array) -> None:
@@ -87,12 +95,23 @@ class Battery(SmoothFamily):
         peak = evening + 0.6 * _bump(s, rng.normal(0.3, 0.03), 0.05)
         price = 70 + 60 * peak - 15 * sun + 15 * random_field(rng, s, 10)  # EUR/MWh
         carbon = 380 - 120 * peak - 150 * sun + 50 * random_field(rng, s)  # kg/MWh
-        self._load = 0.8 + 0.6 * peak - sun + 0.2 * random_field(rng, s, 10)
-        self._hours, self._loss = 24 / self.n_var, rng.uniform(0.2, 0.3)
-        self._tariffs = self._hours * np.column_stack([price.clip(10), carbon.clip(50)])
+        load = 0.8 + 0.6 * peak - sun + 0.2 * random_field(rng, s, 10)
+        self._set_site(price.clip(10), carbon.clip(50), load, rng.uniform(0.2, 0.3), days=1.0)
+
+    def _set_site(self, price: Array, carbon: Array, load: Array, loss: float, days: float) -> None:
+        self._load, self._loss, self._days = load, loss, days
+        self._hours = 24 * days / self.n_var
+        self._tariffs = self._hours * np.column_stack([price, carbon])
+        self._penalty = np.array([15.0, 50.0, 0.01 / days])  # Per MWh squared.
+        self.conditions = {
+            "price_eur_per_mwh": price,
+            "carbon_kg_per_mwh": carbon,
+            "load_mw": load,
+            "loss_per_mw": loss,
+        }
 
     def _state(self, X: Array) -> tuple[Array, Array, Array]:
-        """The import from the grid, the charge beyond the window, and the charge at midnight."""
+        """The import from the grid, the charge beyond the window, and the charge at the end."""
         charge = np.cumsum(X, axis=-1) * self._hours
         excess = charge - charge.clip(-self._window, self._window)
         return self._load + X + self._loss * X * X, excess, charge[..., -1]
@@ -100,13 +119,38 @@ class Battery(SmoothFamily):
     def _values(self, X: Array) -> Array:
         grid, excess, left = self._state(X)
         F = np.column_stack([grid @ self._tariffs, _rms(grid)])
-        return np.asarray(F + np.outer(_rms(excess) ** 2 + left**2, self._penalty))
+        return np.asarray(F + np.outer(self._days * _rms(excess) ** 2 + left**2, self._penalty))
 
     def _jacobian(self, x: Array) -> Array:
         grid, excess, left = self._state(x)
         direct = np.vstack([self._tariffs.T, _rms_gradient(grid)]) * (1 + 2 * self._loss * x)
-        breach = 2 * self._hours * (_sum_to_end(excess) / x.size + left)
+        breach = 2 * self._hours * (self._days * _sum_to_end(excess) / x.size + left)
         return np.asarray(direct + np.outer(self._penalty, breach))
+
+
+class BatteryWeek(Battery):
+    """The same battery, hour by hour for `n_var` hours, at prices that jump from one to the next.
+
+    Each day has its own sun and price level. Around the daily cycle, prices are noisy and spike.
+    """
+
+    def __init__(self, n_var: int = 168, instance: int = 0) -> None:
+        super().__init__(n_var, instance)
+
+    def _draw(self, rng: np.random.Generator, s: Array) -> None:
+        day, time = np.divmod((np.arange(self.n_var) + 0.5) / 24, 1)
+        loss, (by_day, by_hour, by_spike) = rng.uniform(0.2, 0.3), rng.spawn(3)
+        daily = by_day.uniform([0.4, -10], [1.3, 10], (int(day[-1]) + 1, 2))
+        brightness, level = daily[day.astype(int)].T
+        noise = by_hour.normal(size=(self.n_var, 3)).T
+        chance, height = by_spike.random((self.n_var, 2)).T
+        sun = brightness * _bump(time, 0.52, 0.11)
+        peak = _bump(time, 0.78, 0.07) + 0.6 * _bump(time, 0.3, 0.05)
+        spikes = (chance < 0.05) * (50 + 150 * height)
+        price = 70 + level + 40 * peak - 15 * sun + 25 * noise[0] + spikes
+        carbon = 380 - 120 * peak - 150 * sun + 50 * noise[1]
+        load = 0.8 + 0.6 * peak - sun + 0.15 * noise[2]
+        self._set_site(price.clip(10), carbon.clip(50), load, loss, days=self.n_var / 24)
 
 
 class Portfolio(SmoothFamily):
@@ -125,11 +169,20 @@ class Portfolio(SmoothFamily):
         volatility, log_size, forecast, illiquidity, drift = traits[:, 5:].T
         size = np.exp(0.45 * log_size)
         self._exposure = betas * [15, 5, 4, 3, 3] / self.n_var
-        self._own_variance = (25 * np.exp(0.3 * volatility) / self.n_var) ** 2
+        volatility, forecast = 25 * np.exp(0.3 * volatility), 2.0 * forecast + 0.4 * traits[:, 1]
+        impact = 1.5 * np.exp(0.3 * illiquidity) / np.sqrt(size)
+        self._own_variance = (volatility / self.n_var) ** 2
         self._index = (size / size.mean()).clip(max=2.8)
-        self._alpha = (2.0 * forecast + 0.4 * traits[:, 1]) / self.n_var
-        self._impact = 1.5 * np.exp(0.3 * illiquidity) / np.sqrt(size) / self.n_var
+        self._alpha, self._impact = forecast / self.n_var, impact / self.n_var
         self._held = self._index * np.exp(0.2 * drift)
+        self.conditions = {
+            "betas": betas,
+            "volatility_pct": volatility,
+            "index_weight": self._index,
+            "forecast_pct": forecast,
+            "impact_pct": impact,
+            "holding": self._held,
+        }
 
     def _values(self, X: Array) -> Array:
         active = X - self._index

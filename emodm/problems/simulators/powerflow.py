@@ -39,6 +39,12 @@ class PowerFlow(Simulated):
         xu = np.r_[gen[self._free, PMAX], bus[self._sites, VMAX]]
         limits = 1 + len(bus) + len(line)
         super().__init__(n_var=len(xl), n_obj=2, n_ieq_constr=limits, xl=xl, xu=xu)
+        self.conditions = {"load_mw": bus[:, PD].copy(), "load_mvar": bus[:, QD].copy()}
+        for name, prices in zip(
+            ("usd_per_mw2h", "usd_per_mwh"), case["gencost"].T[COST:], strict=False
+        ):
+            self.conditions[name] = np.r_[prices[self._free], np.full(len(gen), np.nan)]
+            self.conditions[f"slack_{name}"] = prices[~self._free].item()
 
     def analyse(self, x: Array) -> list[float] | None:
         bus, gen, line, base = (self.case[key] for key in ("bus", "gen", "branch", "baseMVA"))

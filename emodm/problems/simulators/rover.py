@@ -26,6 +26,7 @@ class Rover(Simulated):
         trees = np.random.default_rng([7, instance]).random((200, 2))
         clear = [np.abs(trees - end).max(axis=1) > HALF_WIDTH for end in (START, GOAL)]
         self.trees = trees[np.all(clear, axis=0)][:TREES]
+        self.conditions = {"trees": self.trees}
 
     def analyse(self, x: Array) -> list[float]:
         steps = x.reshape(-1, 2)

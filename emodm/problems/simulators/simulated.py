@@ -14,7 +14,7 @@ FRONTS = Path(__file__).with_name("fronts.npz")
 
 
 class Simulated(Problem):
-    """`conditions` are the inputs that differ between instances, in their user's units."""
+    """`conditions` are the simulator's inputs that no optimiser sets, in their user's units."""
 
     conditions: dict[str, Any]
     label = ""

@@ -41,6 +41,7 @@ class Truss(Simulated):
             loads[node, :, case] = 1e3 * force * np.cos(radians), 1e3 * force * np.sin(radians)
             given = {"x_m": nodes[node, 0], "y_m": nodes[node, 1], "kn": force, "deg": angle}
             self.conditions |= {f"load{case + 1}_{key}": float(v) for key, v in given.items()}
+        self.conditions |= {"length_m": self.length, "ends_m": nodes[bars].reshape(n, 4)}
         self.loads = loads[free].reshape(-1, 2)
         super().__init__(n_var=n, n_obj=2, n_ieq_constr=n, xl=1.0, xu=100.0)
 

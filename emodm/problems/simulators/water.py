@@ -45,6 +45,8 @@ class Water(Simulated):
         factors = draw(0.7, 1.0) * draw(0.4, 1.6, self.taps.sum())
         for i, factor in enumerate(factors, start=1):  # EPANET numbers the junctions first.
             epanet.setbasedemand(net, i, 1, factor * epanet.getbasedemand(net, i, 1))
+        demands = [epanet.getbasedemand(net, i, 1) for i in range(1, len(factors) + 1)]
+        self.conditions = {"length_m": self.lengths, "demand": np.array(demands)}
         epanet.openH(net)
         weakref.finalize(self, epanet.deleteproject, net)
         largest = len(self.bores) - 1

@@ -10,6 +10,7 @@ from emodm.diffusion.prior import Prior
 from emodm.diffusion.task_weights import Conditions, TaskWeights, even_weights
 from emodm.samplers.guided.observations import Observations
 from emodm.space.codec import Codec
+from emodm.space.conditions import per_problem
 from emodm.space.initial_design import PROBES
 from emodm.space.layout import anchor_columns, carry
 from emodm.space.modes import principal_directions
@@ -34,7 +35,7 @@ TEMPERATURES = (0.3, 1.7)
 class History:
     def __init__(self, prior: Prior, codec: Codec, conditions: Conditions, network: bool) -> None:
         self._prior, self._codec = prior, codec
-        self._conditions, self._network = conditions, network
+        self._conditions, self._network = per_problem(codec, conditions), network
         self._even = self._tasks = even_weights(len(prior.sets))
         self._answered = -1
 
