@@ -13,11 +13,11 @@ from emodm.optimise.evolve import evolve
 def final_fronts(
     problem: Problem, algorithm: str, seeds: Iterable[int], **options: Any
 ) -> tuple[list[Array], list[float]]:
-    """Each seed's scored points, and its CPU seconds."""
+    """Each seed's last front, as the papers score it, and its CPU seconds."""
     fronts, seconds = [], []
     for seed in seeds:
         started = time.process_time()
-        run = evolve(problem, algorithm, seed=seed, keep="summary", progress=False, **options)
+        run = evolve(problem, algorithm, seed=seed, keep="final", progress=False, **options)
         seconds.append(time.process_time() - started)
         fronts.append(run.F)
     return fronts, seconds

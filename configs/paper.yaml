@@ -2,6 +2,7 @@
 # transfer upward and the twins. Figure 3 is the fronts of table1-*, and Figure 4 the profiles of
 # table2. To store less, raise the stride under `&long`. benchmarks/reproduction runs it scaled down.
 seeds: 30
+scored: population # as in the paper
 
 ranking:
   reference: paper

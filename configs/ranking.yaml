@@ -1,6 +1,7 @@
 # The ranking paper's study: six algorithms, 13 problems, 25,000 evaluations, 30 runs. Beside them
 # stand the guided sampler, with no history, and the blind controls, at 800 evaluations.
 seeds: 30
+scored: population # as in the paper
 
 ranking:
   weights: {gd: 1, igd: 1, hypervolume: 1, spacing: 1, mpfe: 1} # the paper's five

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import ceil
 from pathlib import Path
@@ -16,12 +16,12 @@ from emodm.errors import EmodmError, require_count, require_seed, require_whole,
 from emodm.evolution.adapter import AlgorithmSampler
 from emodm.evolution.catalogue import built_in, users_own
 from emodm.evolution.names import DEFAULT_TEACHER
-from emodm.optimise.evaluation import Evaluator
+from emodm.optimise.evaluation import Batch, Evaluator
 from emodm.optimise.ledger import Ledger, hand_over
 from emodm.optimise.loop import drive
 from emodm.optimise.recorder import Recorder
 from emodm.problems.attributes import conditions_of, name_of
-from emodm.runs.run import Run
+from emodm.runs.run import Record, Run
 from emodm.samplers.budget import LEAST_DEFAULT_POPULATION, default_population, warn_of_blind_batch
 from emodm.simulation.outage import SUSPICIOUS_FAILURES
 from emodm.space.codec import Codec
@@ -47,15 +47,16 @@ def evolve(
     seed: int = 0,
     population: int | None = None,
     stride: int = 1,
-    keep: Literal["populations", "summary"] = "populations",
+    keep: Literal["populations", "summary", "final"] = "populations",
     store: str | Path | None = None,
     history: Sequence[Run | str | Path] | None = None,
     progress: bool = True,
 ) -> Run:
     """Run `algorithm` (a name, "module:factory" or a pymoo algorithm) for exactly `evaluations`.
 
-    The run holds the first population, every `stride`-th and the last; with keep="summary", only
-    the points that are scored. With `store` it is streamed to that path, and memory stays flat.
+    The run holds the first population, every `stride`-th and the last. With keep="summary" it holds
+    the points that are scored: up to 100 of its non-dominated evaluations, or with "final" those of
+    its last population. With `store` it is streamed to that path, and memory stays flat.
     `history` (runs, run stores and study folders) is for the algorithms that start from past runs.
     `population` defaults to an eighth of the budget, up to 100. Whatever ends the run early has
     the populations so far as its attribute `run`; with `store`, the last one.
@@ -82,10 +83,8 @@ def evolve(
     batches = drive(
         sampler, evaluate, evaluations, evaluations, blank_failures=True, progress=progress
     )
-    kept_stride = stride if keep == "populations" else 0
-    recorder = Recorder(sampler, codec, evaluations, population, kept_stride)
 
-    def fields() -> dict[str, Any]:
+    def described() -> dict[str, Any]:
         provenance = {
             "algorithm": algorithm if isinstance(algorithm, str) else type(algorithm).__name__,
             "problem": name_of(problem),
@@ -95,19 +94,57 @@ def evolve(
             "checks": evaluate.checks,
             "seconds": time.perf_counter() - started,
         }
-        return {
-            "evaluations": evaluate.latest.spent,
-            "checkpoints": recorder.checkpoints,
-            "conditions": conditions_of(problem),
-            "provenance": provenance,
-        }
+        return {"conditions": conditions_of(problem), "provenance": provenance}
+
+    if keep == "summary":
+        return _summary(batches, evaluate, evaluations, described, store)
+    recorder = Recorder(sampler, codec, evaluations, population, 0 if keep == "final" else stride)
+    return _populations(batches, evaluate, recorder, described, store)
+
+
+def _summary(
+    batches: Iterator[Batch],
+    evaluate: Evaluator,
+    budget: int,
+    described: Callable[[], dict[str, Any]],
+    store: str | Path | None,
+) -> Run:
+    """The same ledger as the samplers', so that one rule picks every method's points."""
+    ledger = Ledger(evaluate.codec, budget, front_only=True)
+    try:
+        for told in batches:
+            ledger.add(told.X, told.F, told.G)
+        run = ledger.run(**described()).summary()
+        if store is not None:
+            from emodm.runs.store import save_run
+
+            save_run(run, store)
+    except BaseException as error:
+        hand_over(error, ledger.cut_short(evaluate, **described()).summary())
+        raise
+    return run
+
+
+def _populations(
+    batches: Iterator[Batch],
+    evaluate: Evaluator,
+    recorder: Recorder,
+    described: Callable[[], dict[str, Any]],
+    store: str | Path | None,
+) -> Run:
+    codec = evaluate.codec
+    record: Record = "populations" if recorder.stride else "summary"
+
+    def fields() -> dict[str, Any]:
+        spent = evaluate.latest.spent
+        return {"evaluations": spent, "checkpoints": recorder.checkpoints, **described()}
 
     kept: list[tuple[Array, Array, Array, int]] = []
 
     def gathered() -> Run:
         X, F, G, generations = zip(*kept, strict=True)
         step = np.repeat(generations, [len(rows) for rows in F])
-        return Run(codec, np.vstack(X), np.vstack(F), np.vstack(G), step, record=keep, **fields())
+        return Run(codec, np.vstack(X), np.vstack(F), np.vstack(G), step, record=record, **fields())
 
     try:
         if store is None:
@@ -116,15 +153,13 @@ def evolve(
             return gathered()
         from emodm.runs.store import RunWriter, load_run
 
-        with RunWriter(store, codec, keep) as writer:
+        with RunWriter(store, codec, record) as writer:
             for rows in recorder.populations(batches):
                 writer.append(*rows)
             writer.finish(**fields())
     except BaseException as error:
         if (present := recorder.present()) is None:
-            first = Ledger(codec, evaluations)
-            first.add(evaluate.latest.X, evaluate.latest.F, evaluate.latest.G)
-            hand_over(error, first.run(but_last=evaluate.unconfirmed))
+            hand_over(error, Ledger(codec, recorder.budget).cut_short(evaluate))
         else:
             kept[:] = [*(rows for rows in kept if rows[3] < present[3]), present]
             hand_over(
@@ -151,5 +186,5 @@ def _check(problem: object, seed: int, population: int, stride: int, keep: str) 
     require_whole("population", population, LEAST_POPULATION, MOST_POPULATION)
     require_count("stride", stride)
     require_seed(seed)
-    if keep not in ("populations", "summary"):
-        raise EmodmError(unknown("keep", keep, ("populations", "summary")))
+    if keep not in (kinds := ("populations", "summary", "final")):
+        raise EmodmError(unknown("keep", keep, kinds))

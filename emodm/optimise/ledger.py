@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from emodm.arrays import Array, Indices
+from emodm.optimise.evaluation import Evaluator
 from emodm.runs.fronts import front_rows, spread_rows, succeeded
 from emodm.runs.run import Checkpoint, Run
 from emodm.space.codec import Codec
@@ -17,6 +18,12 @@ logger = logging.getLogger(__name__)
 
 CHECKPOINTS = 50
 """Enough points for a smooth profile of quality against evaluations."""
+
+SIFTED_ROWS = 1000
+"""The fewest new designs that are worth a search for those to let go."""
+
+FRONT_VALUES = 2**24
+"""128 MB of designs. With many objectives, most of a long run is on the front."""
 
 
 class Ledger:
@@ -27,26 +34,20 @@ class Ledger:
         self._X: list[Array] = [np.empty((0, codec.n_var))]
         self._F: list[Array] = [np.empty((0, codec.n_obj))]
         self._G: list[Array] = [np.empty((0, len(codec.constraints)))]
-        self._front: Indices = np.empty(0, dtype=int)
-        self._front_F: Array = self._F[0]
+        self._count = self._sifted = 0
+        self._kept: Indices = np.empty(0, dtype=int)
+        """Of the first `_sifted` rows, those whose designs are still held."""
 
     def __len__(self) -> int:
-        return sum(map(len, self._F))
+        return self._count
 
     def add(self, X: Array, F: Array, G: Array) -> None:
-        if self._front_only:
-            good = np.flatnonzero(succeeded(F, G) & (G <= 0).all(axis=1))
-            rows, F_all = (
-                np.append(self._front, len(self) + good),
-                np.vstack([self._front_F, F[good]]),
-            )
-            best = front_rows(F_all)
-            self._X = [np.vstack([self._X[0], X[good]])[best]]
-            self._front, self._front_F = rows[best], F_all[best]
-        else:
-            self._X.append(X)
+        self._X.append(X)
         self._F.append(F)
         self._G.append(G)
+        self._count += len(F)
+        if self._front_only and self._count - self._sifted > max(SIFTED_ROWS, len(self._kept)):
+            self._sift()
 
     def run(self, *, but_last: int = 0, **fields: Any) -> Run:
         """The run so far, less its last rows. Failures are judged only now, against all results."""
@@ -65,10 +66,29 @@ class Ledger:
         run = Run(self._codec, X[:n], F, G, step, n, checkpoints=checkpoints, **fields)
         if not self._front_only:
             return run
-        rows = self._front
+        rows, places, _ = np.intersect1d(self._held(), front, return_indices=True)
+        F, G, step = F[rows], G[rows], step[rows]
         return replace(
-            run, objectives=F[rows], constraints=G[rows], step=step[rows], record="summary"
+            run, designs=X[places], objectives=F, constraints=G, step=step, record="summary"
         )
+
+    def cut_short(self, evaluate: Evaluator, **fields: Any) -> Run:
+        """The run with what finished of its last batch, less the failures that may be an outage."""
+        if (last := evaluate.latest).spent > len(self):
+            self.add(last.X, last.F, last.G)
+        return self.run(but_last=evaluate.unconfirmed, **fields)
+
+    def _held(self) -> Indices:
+        return np.append(self._kept, np.arange(self._sifted, self._count))
+
+    def _sift(self) -> None:
+        """Hold the front's designs alone, or a well-spread part of them if they do not fit."""
+        rows = self._held()
+        F, G = np.vstack(self._F)[rows], np.vstack(self._G)[rows]
+        best = front_rows(F, G)
+        if len(best) * self._codec.n_var > FRONT_VALUES:
+            best = best[spread_rows(F[best], SIFTED_ROWS)]
+        self._X, self._kept, self._sifted = [np.vstack(self._X)[best]], rows[best], self._count
 
 
 def checkpoint_due(before: int, spent: int, budget: int) -> bool:

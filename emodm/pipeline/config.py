@@ -219,6 +219,11 @@ class Slurm(Section):
 class Config(Section):
     experiments: OneOrMore[Experiment] = Field(description="What to run.")
     seeds: Count = Field(5, le=MAX_SEEDS, description="Test runs per method and problem.")
+    scored: Annotated[str, choice("value", "evaluations", "population")] = Field(
+        "evaluations",
+        description="Where an algorithm's scored points come from: all its `evaluations`, "
+        "or its final `population`.",
+    )
     training: Training = Field(Training(), description="How models are fitted.")
     ranking: RankingSettings = Field(RankingSettings(), description="How methods are ranked.")
     device: Device = Field("auto", description="For training: `auto`, `cpu` or `cuda`.")

@@ -31,7 +31,7 @@ def run_baseline(job: BaselineJob, seed: int) -> None:
         evaluations=job.evaluations,
         seed=seed,
         population=job.population,
-        keep="summary",
+        keep=job.keep,
         history=history or None,
     )
     provenance = {

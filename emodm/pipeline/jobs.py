@@ -3,6 +3,8 @@
 Every `path` is relative to the working folder, and ends in a hash of all that decides its content.
 """
 
+from typing import Literal
+
 from pydantic import BaseModel, ConfigDict, JsonValue
 
 from emodm.pipeline.problem_spec import ProblemSpec
@@ -86,6 +88,7 @@ class GenerateJob(RunJob):
 
 class BaselineJob(RunJob):
     population: int
+    keep: Literal["summary", "final"] = "summary"
     options: dict[str, JsonValue] = {}
     history: tuple[str, ...] = ()
 

@@ -6,7 +6,7 @@ from emodm.errors import EmodmError
 from emodm.evolution.names import DEFAULT_TEACHER, NEEDS_HISTORY
 from emodm.pipeline import jobs
 from emodm.pipeline.cases import Case, problems
-from emodm.pipeline.config import Experiment, Method, Prompts, Training
+from emodm.pipeline.config import Config, Experiment, Method, Prompts, Training
 from emodm.pipeline.problem_spec import ProblemSpec
 from emodm.pipeline.sources import content_digest
 from emodm.pipeline.versions import hashed_name, version
@@ -21,8 +21,9 @@ VARIANT_M_TEACHERS = ("nsga2", "moead", "smsemoa")
 
 
 def method_jobs(
-    experiment: Experiment, case: Case, method: Method, training: Training
+    config: Config, experiment: Experiment, case: Case, method: Method
 ) -> list[jobs.Job]:
+    training = config.training
     prompts = experiment.prompts.model_copy(update=method.prompts.model_dump(exclude_unset=True))
     budget = method.evaluations or experiment.evaluations
     if not case.train and method.name in ("paper", *NEEDS_HISTORY):
@@ -34,7 +35,8 @@ def method_jobs(
     history = _prompts(case.train if learns else (), prompts, (DEFAULT_TEACHER,))
     if method.name == "guided":
         return _guided(case.problem, history, method, budget or DEFAULT_EVALUATIONS, training)
-    return [*history, _baseline(case.problem, history, method, budget or DEFAULT_EVALUATIONS)]
+    run = _baseline(case.problem, history, method, budget or DEFAULT_EVALUATIONS, config.scored)
+    return [*history, run]
 
 
 def _guided(
@@ -117,7 +119,7 @@ def _paper_schedule(
 
 
 def _baseline(
-    problem: ProblemSpec, history: list[jobs.PromptJob], method: Method, budget: int
+    problem: ProblemSpec, history: list[jobs.PromptJob], method: Method, budget: int, scored: str
 ) -> jobs.BaselineJob:
     population = method.population or default_population(budget)
     options = {key: value for key, (value,) in method.options.items()}
@@ -127,7 +129,7 @@ def _baseline(
         # A mistake fails now, and not in every job.
         users_own(method.name, problem.build(), population, options)
     paths = tuple(prompt.path for prompt in history)
-    reads = problem.identity, _algorithm(method.name), options, budget, population, paths
+    reads = problem.identity, _algorithm(method.name), options, budget, population, paths, scored
     name = hashed_name("baselines", [*problem.words, method.name, budget], *reads)
     return jobs.BaselineJob(
         path=f"results/baselines/{name}",
@@ -135,6 +137,7 @@ def _baseline(
         algorithm=method.name,
         evaluations=budget,
         population=population,
+        keep="final" if scored == "population" else "summary",
         options=options,
         history=paths,
     )

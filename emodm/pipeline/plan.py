@@ -89,7 +89,7 @@ class Plan:
         self, experiment: Experiment, case: Case, method: Method
     ) -> tuple[tuple[str, ...], jobs.External | None]:
         if not method.files:
-            self._add(*(needed := method_jobs(experiment, case, method, self.config.training)))
+            self._add(*(needed := method_jobs(self.config, experiment, case, method)))
             return self.outputs(needed[-1]), None
         problem = case.problem
         fields: dict[str, object] = {

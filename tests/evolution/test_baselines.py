@@ -20,7 +20,7 @@ from emodm.problems.registry import get_problem
 
 
 def igd(problem, algorithm, evaluations, **options):
-    run = evolve(problem, algorithm, evaluations=evaluations, keep="summary", **options)
+    run = evolve(problem, algorithm, evaluations=evaluations, keep="final", **options)
     return moocore.igd(run.F, ref=problem.pareto_front())
 
 

@@ -11,7 +11,7 @@ from emodm.space.initial_design import opening
 def distance(problem, algorithm="decomposed", evaluations=10_000):
     front = problem.pareto_front()
     span = np.ptp(front, axis=0)
-    F = evolve(problem, algorithm, evaluations=evaluations, keep="summary").F
+    F = evolve(problem, algorithm, evaluations=evaluations, keep="final").F
     return moocore.igd_plus(F / span, ref=front / span)
 
 
@@ -23,7 +23,7 @@ def test_it_gets_three_times_closer_than_nsga2(name):
 
 @pytest.mark.parametrize("twin", [None, "mirrored"])
 def test_it_finds_every_piece_of_lsmop9(twin):
-    F = evolve(get_problem("lsmop9", 100, twin=twin), evaluations=30_000, keep="summary").F
+    F = evolve(get_problem("lsmop9", 100, twin=twin), evaluations=30_000, keep="final").F
     assert len(np.unique(F[:, :2] > 0.5, axis=0)) == 4
     ripple = (F[:, :2] * (1 + np.sin(3 * np.pi * F[:, :2]))).sum(axis=1)
     assert np.median(F[:, 2] - (6 - ripple)) < 0.3

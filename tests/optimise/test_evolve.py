@@ -6,6 +6,7 @@ from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.algorithms.moo.nsga3 import NSGA3
 from pymoo.algorithms.moo.rvea import RVEA
 from pymoo.core.problem import Problem
+from pymoo.util.nds.non_dominated_sorting import NonDominatedSorting
 
 from emodm.errors import EmodmError
 from emodm.evolution.names import ALGORITHMS, BAYESIAN, NEEDS_OPTUNA
@@ -13,6 +14,7 @@ from emodm.optimise import evolve as module
 from emodm.optimise.evolve import evolve
 from emodm.problems.registry import get_problem
 from emodm.problems.shapes import simplex_lattice
+from emodm.runs.store import load_run
 from emodm.study.study import Study
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -143,9 +145,42 @@ def test_a_stride_keeps_the_first_and_the_last_population(algorithm):
     )
     assert np.unique(thinned.step).tolist() == [0, 5, 10, 12]
     np.testing.assert_array_equal(thinned.X, whole.X)
-    np.testing.assert_array_equal(
-        evolve(Counted(), algorithm, keep="summary", **options).X, whole.X
-    )
+    np.testing.assert_array_equal(evolve(Counted(), algorithm, keep="final", **options).X, whole.X)
+
+
+@pytest.mark.parametrize("algorithm", ["nsga2", "paes"])
+def test_a_summary_is_a_spread_of_all_evaluations_whatever_the_population(algorithm, tmp_path):
+    problem = Counted(2, limit=8)
+    options = {"evaluations": 2500, "population": 20, "store": tmp_path / "run"}
+    evolve(problem, algorithm, keep="summary", **options)
+    result, X = load_run(tmp_path / "run"), np.array(problem.seen)
+    F = problem.evaluate(X)[0]
+    for checkpoint in result.checkpoints[9::20]:
+        so_far = np.unique(F[: checkpoint.evaluations][X[: checkpoint.evaluations, 0] <= 8], axis=0)
+        best = so_far[NonDominatedSorting().do(so_far, only_non_dominated_front=True)]
+        assert len(checkpoint.objectives) == min(100, len(best)) > 20
+        assert set(map(tuple, checkpoint.objectives)) <= set(map(tuple, best))
+    np.testing.assert_array_equal(result.F, result.checkpoints[-1].objectives)
+    np.testing.assert_array_equal(problem.evaluate(result.X)[0], result.F)
+
+
+def test_a_front_too_large_to_hold_still_gives_its_own_designs(monkeypatch):
+    monkeypatch.setattr("emodm.optimise.ledger.FRONT_VALUES", 100)
+    monkeypatch.setattr("emodm.optimise.ledger.SIFTED_ROWS", 120)
+    result = evolve(problem := Counted(1), "random", evaluations=1000, keep="summary")
+    assert len(result.F) == 100
+    np.testing.assert_array_equal(problem.evaluate(result.X), result.F)
+
+
+def test_a_summary_that_is_interrupted_carries_the_best_so_far():
+    def stop(X, F):
+        if len(problem.seen) > 300:
+            raise KeyboardInterrupt
+        return F
+
+    with pytest.raises(KeyboardInterrupt) as raised:
+        evolve(problem := Counted(1, spoil=stop), "nsga2", evaluations=400, keep="summary")
+    assert (raised.value.run.evaluations, len(raised.value.run.F)) == (300, 100)
 
 
 def test_memory_is_bounded_by_a_wider_stride(monkeypatch):

@@ -9,12 +9,14 @@ from typer.testing import CliRunner
 
 import emodm
 from emodm.cli import app
+from emodm.pipeline.config import load_config
 from emodm.pipeline.evolving import run_baseline
 from emodm.pipeline.jobs import BaselineJob, Entry, EvaluateJob, RankJob
 from emodm.pipeline.problem_spec import ProblemSpec
 from emodm.pipeline.ranking import rank
 from emodm.pipeline.reporting import report
 from emodm.pipeline.scoring import evaluate
+from emodm.ranking.scorecard import Scorecard
 from emodm.ranking.settings import RankingSettings
 from emodm.runs.store import save_run
 
@@ -93,3 +95,20 @@ def test_tables_keep_the_configs_order_of_methods_and_problems(folder, plan_of):
     assert table.iloc[2, 3:].tolist() == ["", "0/0/2", "0/0/2"]
     source = Path(plan.report.path, "tables/e/igd-mean.tex").read_text()
     assert re.search(r"\\caption\{.* too few runs .*\}\\label\{tab:e:igd-mean\}", source)
+
+
+@pytest.mark.parametrize(("keys", "points"), [({}, 100), ({"scored": "population"}, 20)])
+def test_a_small_population_is_scored_on_as_many_points_as_any_method(plan_of, keys, points):
+    method = {"name": "nsga2", "population": 20, "evaluations": 1200}
+    experiment = {"name": "e", "test": "dtlz2", "dimensions": 4, "methods": method}
+    run, scoring, *_ = plan_of({"seeds": 1, "experiments": experiment} | keys).jobs.values()
+    run_baseline(run, 0)
+    evaluate(scoring)
+    (entrant,) = Scorecard.load(scoring.path).entrants
+    assert entrant.record.runs[0]["points"] == points
+    assert entrant.record.quartiles[1][-1] == entrant.record.runs[0]["igd"]
+
+
+@pytest.mark.parametrize("preset", ["paper", "ranking"])
+def test_the_papers_presets_score_final_populations(root, preset):
+    assert load_config([root / f"configs/{preset}.yaml"], {})[0].scored == "population"

@@ -36,6 +36,7 @@ PLACES = {
 
 # Keys that cannot be changed by negating or nudging their default: (value, place if another).
 CHANGES = {
+    "Config.scored": ("population", None),
     "Config.device": ("cpu", None),
     "Config.generate_device": ("cuda", None),
     "Config.dask_scheduler": ("tcp://127.0.0.1:8786", None),
