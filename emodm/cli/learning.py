@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from emodm.cli.options import Device, assignments
-from emodm.study.wording import counted
+from emodm.study.wording import counted, stated
 
 
 def import_(
@@ -14,7 +14,8 @@ def import_(
     problem: Annotated[Path, Option(help="The problem file whose names the columns have.")],
     into: Annotated[Path, Option(help="A new folder for the run.")],
     condition: Annotated[
-        list[str] | None, Option(help="A condition that held then, as tip_load=3000.")
+        list[str] | None,
+        Option(help="A condition that held then, as load=3000 or price=FILE:COLUMN."),
     ] = None,
     study: Annotated[str | None, Option(help="Which study of an Optuna storage.")] = None,
 ) -> None:
@@ -30,7 +31,7 @@ def import_(
         f"{run.codec.n_var} variables into {into}. Use them with --history."
     )
     for name, value in run.conditions.items():
-        print(f"Recorded condition: {name} = {value}")
+        print(f"Recorded condition: {stated(name, value)}")
 
 
 def train(

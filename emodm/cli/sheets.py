@@ -9,7 +9,7 @@ from typer import Argument, Option
 from emodm.cli.opening import Opening, with_opening
 from emodm.cli.options import Folder
 from emodm.errors import EmodmError
-from emodm.study.wording import counted, id_ranges
+from emodm.study.wording import counted, id_ranges, stated
 
 if TYPE_CHECKING:
     from emodm.study.problem_file import ProblemSpec
@@ -75,5 +75,5 @@ def tell(
 def _filling_in(spec: "ProblemSpec") -> str:
     """The units and conditions, which the table itself does not show."""
     outputs = ", ".join(map(spec.label, spec.outputs))
-    conditions = ", ".join(f"{name} = {value}" for name, value in spec.conditions.items())
+    conditions = ", ".join(stated(name, value) for name, value in spec.conditions.items())
     return f"Fill in {outputs}, at {conditions}." if conditions else f"Fill in {outputs}."

@@ -12,7 +12,7 @@ from typer import Option
 from emodm.cli.opening import Opening, with_opening
 from emodm.cli.options import Folder, Problem, assignments
 from emodm.errors import EmodmError
-from emodm.study.wording import counted, listed
+from emodm.study.wording import counted, listed, stated
 
 
 def check(problem: Problem) -> None:
@@ -25,6 +25,9 @@ def check(problem: Problem) -> None:
     sizes = [spec.codec.n_var, spec.codec.n_obj, len(spec.constraints)]
     parts = map(counted, sizes, ["variable", "objective", "constraint"])
     print(f"{problem} is valid: {', '.join(parts)}.", flush=True)
+    for name, value in spec.conditions.items():
+        if isinstance(value, list):
+            print(f"Condition: {stated(name, value)}", flush=True)
     if spec.simulator is None:
         print("It has no simulator, so use it with `emodm ask` and `emodm tell`.")
         return

@@ -46,6 +46,8 @@ def minimize(
     bounds: ArrayLike | None = None,
     initial: ArrayLike | Sequence[Mapping[str, Any]] | Run | None = None,
     input_constraints: Sequence[str] = (),
+    conditions: Mapping[str, Any] | None = None,
+    grid: Sequence[int] | None = None,
 ) -> Run:
     """Find the best trade-offs within a budget of evaluations. They are the run's `X` and `F`.
 
@@ -57,16 +59,22 @@ def minimize(
     `initial` designs are evaluated first, within the budget; a `Run` brings its results, for free.
     No proposal breaks the linear `input_constraints`, such as "x[0] + 2 * x[1] <= 14".
 
+    `conditions` are the inputs that no optimiser sets, such as {"load": 4200, "price": prices}. An
+    array with an entry for each variable describes them. `grid`, such as (40, 20), says how the
+    variables lie, row by row. Both inform the search, and neither is passed to the problem.
+
     `evaluations`, `batch` and `seed` default to the problem file's, or else to 800, an eighth of
     the budget up to 100, and 0. The "paper" method spends what its T and xi fix.
     """
     started, chosen = time.perf_counter(), Method.of(method, model, settings, device)
     problem = _as_problem(problem, bounds)
+    if isinstance(problem, FileProblem) and not (conditions is None and grid is None):
+        raise EmodmError(f"{problem.path}: a problem file states its own `conditions` and `size`")
     evaluations, batch, seed = _with_defaults(problem, evaluations, batch, seed)
-    budget, conditions = chosen.budget(evaluations), conditions_of(problem)
+    budget, conditions = chosen.budget(evaluations), conditions_of(problem, conditions)
     if isinstance(problem, FunctionProblem) and isinstance(initial, Run):
         problem.n_obj = initial.codec.n_obj
-    codec = Codec.of(problem, input_constraints)
+    codec = Codec.of(problem, input_constraints, grid)
     first, known = _start(initial, codec, conditions, chosen, budget)
     definition = _definition(problem, initial) if isinstance(problem, FileProblem) else {}
     batch = chosen.batch(budget, batch, informed=known is not None)
@@ -78,7 +86,7 @@ def minimize(
         except BaseException as error:
             hand_over(error, Ledger(codec, budget).run())
             raise
-        codec = Codec.of(problem, input_constraints)
+        codec = Codec.of(problem, input_constraints, grid)
     total = budget + (0 if known is None else len(known[0]))
     sampler = chosen.sampler(codec, total, seed, conditions)
     paper = isinstance(sampler, PaperSampler)

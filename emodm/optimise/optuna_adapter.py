@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.methods import Method, Settings
 from emodm.samplers.model import Model
 from emodm.space.codec import Codec
+from emodm.space.conditions import as_conditions
 
 try:
     from optuna.distributions import BaseDistribution
@@ -59,7 +61,7 @@ class OptunaSampler(BaseSampler):
         seed: int | None = None,
         n_trials: int | None = None,
         constraints_func: Callable[[FrozenTrial], Sequence[float]] | None = None,
-        conditions: Mapping[str, float | str] | None = None,
+        conditions: Mapping[str, Any] | None = None,
         settings: Settings = None,
         device: str = "auto",
     ) -> None:
@@ -69,7 +71,7 @@ class OptunaSampler(BaseSampler):
             require_count("n_trials", n_trials)
         self._method = Method.of("guided", model, settings, device)
         self._entropy, self._n_trials = np.random.SeedSequence(seed).entropy, n_trials
-        self._constraints_func, self._conditions = constraints_func, dict(conditions or {})
+        self._constraints_func, self._conditions = constraints_func, as_conditions(conditions)
         self._subject: tuple[str, Codec] | None = None
         self._queue: Array = np.empty((0, 0))
         self._state: Any = None
@@ -121,7 +123,8 @@ class OptunaSampler(BaseSampler):
                 for other in study.get_trials(deepcopy=False)
                 if other.number != trial.number and (other.params or PROPOSAL in other.system_attrs)
             ]
-            codec = codec_of(study, space, trials)
+            # Optuna's parameters have no order that an array could follow.
+            codec = replace(codec_of(study, space, trials), whole_problem=tuple(self._conditions))
             if self._subject != (subject := (study.study_name, codec)):
                 self._subject, self._queue, self._state = subject, np.empty((0, codec.n_var)), None
             X = designs_of(trials, space, codec)

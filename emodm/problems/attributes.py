@@ -1,7 +1,6 @@
 """What a run records about its problem, read from any pymoo Problem."""
 
 import logging
-from collections.abc import Mapping
 from typing import Any
 
 from emodm.errors import EmodmError
@@ -19,8 +18,8 @@ def conditions_of(problem: object, stated: object = None) -> dict[str, Condition
 
     A problem may keep anything there for its own use, so what is no condition is only left out.
     """
-    found, own = {}, getattr(problem, "conditions", None)
-    for name, value in own.items() if isinstance(own, Mapping) or hasattr(own, "iloc") else ():  # type: ignore[union-attr]
+    found, own = {}, getattr(problem, "conditions", {})
+    for name, value in own.items() if hasattr(own, "items") else ():
         try:
             found[str(name)] = as_condition(f"problem.conditions[{name!r}]", value)
         except EmodmError as error:

@@ -167,10 +167,14 @@ def _problem(found: Findings) -> Section:
         for r in constraints(found)
     ]
     limits += [[text, "", "every proposal"] for text in spec.codec.input_constraints]
-    conditions = [[name, brief(value)] for name, value in spec.conditions.items()]
+    conditions = [
+        [name, brief(value), ", ".join(v.name for v in spec.codec.variables if name in v.given)]
+        for name, value in spec.conditions.items()
+    ]
+    described = ["Condition", "Value", "Describes"][: 2 + any(row[2] for row in conditions)]
     tables = [
         Table(["Variable", "Range", "Values"], variables, labels=2),
         Table(["Constraint", "Limit", "Met by"], limits, labels=2),
-        Table(["Condition", "Value"], conditions, labels=2),
+        Table(described, [row[: len(described)] for row in conditions], labels=3),
     ]
     return Section("The problem", [table for table in tables if table.rows])

@@ -33,6 +33,8 @@ def read_designs(given: Any, codec: Codec, origin: str) -> Array:
         raise EmodmError(
             f"{origin} must be rows of {codec.n_var} numbers, or dictionaries by variable"
         ) from None
+    if (grid := codec.variables[0].shape) and X.shape[-len(grid) :] == grid:
+        X = X.reshape(-1, codec.variables[0].width)
     if X.ndim == 1 and (codec.n_var == 1 or len(X) in (0, codec.n_var)):
         X = X.reshape(-1, codec.n_var)
     if X.ndim != 2 or X.shape[1] != codec.n_var:
@@ -62,13 +64,15 @@ def results_of(run: Run, codec: Codec, conditions: Conditions) -> tuple[Array, A
     advice = "pass its designs, `initial=run.X`, to evaluate them again"
     if run.record != "evaluations":
         raise EmodmError(f"initial: this run keeps {run.record}, not every evaluation; {advice}")
-    old = run.codec
+    old, stated = run.codec, dict(run.conditions)
+    if not codec.named:  # Such a problem may have had a condition all along, without stating it.
+        stated = {**conditions, **stated}
     require_same_units(old, codec, "the initial run")
     for kind, theirs, ours in (
         ("variables", sorted(old.columns), sorted(codec.columns)),
         ("objectives", *([(o.name, o.maximize) for o in c.objectives] for c in (old, codec))),
         ("constraints", old.constraints, codec.constraints),
-        ("conditions", same_conditions(run.conditions, conditions), True),
+        ("conditions", same_conditions(stated, conditions), True),
     ):
         if theirs != ours:
             raise EmodmError(f"initial: the run's {kind} differ from this problem's; {advice}")

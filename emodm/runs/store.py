@@ -188,9 +188,9 @@ def load_run(path: str | Path) -> Run:
 
 def _write_conditions(draft: Draft, conditions: Conditions) -> dict[str, object]:
     """Arrays go end to end into `condition_values`, and leave their shapes among the others."""
-    arrays = {name: np.asarray(v, dtype=float) for name, v in conditions.items() if np.ndim(v)}
+    arrays = {name: v for name, v in conditions.items() if isinstance(v, np.ndarray)}
     if arrays:
-        values = np.concatenate([array.ravel() for array in arrays.values()])
+        values = np.concatenate([array.ravel() for array in arrays.values()], dtype=float)
         draft.add("condition_values", ["condition_value"], values)
     return {**conditions, **{name: {"shape": array.shape} for name, array in arrays.items()}}
 

@@ -14,7 +14,7 @@ from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
 from emodm.space.lattice import Lattice
 from emodm.space.linear_text import Comparisons, parse
-from emodm.space.pymoo_variables import declared_variables, variables_of
+from emodm.space.pymoo_variables import declared_variables, on_grid, variables_of
 from emodm.space.region import TOLERANCE, Region
 from emodm.space.spreading import spread
 from emodm.space.variable import Objective, Variable
@@ -36,7 +36,8 @@ class Codec:
 
     `named` is true when the user chose the names. Only then does a name denote the same physical
     quantity in two problems. `constraints` name outputs; `input_constraints` are linear in the
-    variables, and no decoded design breaks one.
+    variables, and no decoded design breaks one. `whole_problem` names the conditions that describe
+    no variable, whatever their length.
     """
 
     variables: tuple[Variable, ...]
@@ -44,12 +45,14 @@ class Codec:
     constraints: tuple[str, ...] = ()
     named: bool = False
     input_constraints: tuple[str, ...] = ()
+    whole_problem: tuple[str, ...] = ()
 
     @staticmethod
-    def of(problem: Problem, input_constraints: Sequence[str] = ()) -> Codec:
+    def of(problem: Problem, input_constraints: Sequence[str] = (), grid: object = None) -> Codec:
         """The problem's own `codec` attribute, or else one for its `vars` or its bounds.
 
         Input constraints, given here or as the problem's attribute of that name, are added.
+        A `grid` that is given here replaces the problem's.
         """
         if not isinstance(codec := getattr(problem, "codec", None), Codec):
             if problem.n_eq_constr:
@@ -58,11 +61,13 @@ class Codec:
                     "and write any other, h = 0, as the inequality |h| - tolerance <= 0"
                 )
             codec = Codec(
-                variables_of(problem),
+                variables_of(problem, grid),
                 tuple(Objective(f"f{i + 1}") for i in range(problem.n_obj)),
                 tuple(f"g{i + 1}" for i in range(problem.n_ieq_constr)),
                 named=bool(declared_variables(problem)),
             )
+        elif grid is not None:
+            codec = replace(codec, variables=on_grid(codec.variables, grid))
         for texts in (getattr(problem, "input_constraints", None), input_constraints):
             if texts:
                 added = (texts,) if isinstance(texts, str) else tuple(texts)
@@ -86,6 +91,7 @@ class Codec:
             tuple(stored["constraints"]),
             stored["named"],
             tuple(stored.get("input_constraints", ())),
+            tuple(stored.get("whole_problem", ())),
         )
 
     def to_json(self) -> dict[str, Any]:

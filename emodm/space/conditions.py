@@ -1,6 +1,7 @@
 """Conditions: the inputs that differ from one problem to the next, and that no optimiser sets."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from math import isinf
 from numbers import Real
 
@@ -8,7 +9,7 @@ import numpy as np
 
 from emodm.arrays import Array
 from emodm.errors import EmodmError
-from emodm.space.codec import Codec
+from emodm.space.codec import Codec, Variable
 
 Condition = float | str | Array
 Conditions = Mapping[str, Condition]
@@ -30,8 +31,8 @@ def as_conditions(given: object) -> dict[str, Condition]:
 
 def as_condition(origin: str, value: object) -> Condition:
     """A number, a word, or a read-only array of floats in which NaN marks a gap."""
-    if isinstance(value, np.generic | np.ndarray) and not value.ndim:
-        value = value.item()
+    if getattr(value, "ndim", None) == 0:
+        value = np.asarray(value).item()
     if isinstance(value, str):
         return value
     if isinstance(value, Real):
@@ -68,6 +69,7 @@ def same_conditions(ours: Conditions, theirs: Conditions) -> bool:
         words = isinstance(a, str) or isinstance(b, str)
         return np.array_equal(a, b, equal_nan=not words)
 
+    ours, theirs = _usable(ours), _usable(theirs)
     return ours.keys() == theirs.keys() and all(same(ours[name], theirs[name]) for name in ours)
 
 
@@ -78,30 +80,44 @@ def per_variable(codec: Codec, conditions: Conditions) -> dict[str, Array]:
     An array with k entries for each gives k of them.
     """
     found: dict[str, Array] = {}
-    for variable in codec.variables:
-        for name in variable.given:
-            column = found.setdefault(name, np.full(codec.n_var, np.nan))
-            column[codec.slices[variable.name]] = np.ravel(conditions.get(name, np.nan))
-    for name, value in conditions.items():
-        if name not in found and _describes(codec, np.shape(value)):
-            columns = np.reshape(value, (codec.n_var, -1)).T.astype(float)
+    for name, value in _usable(conditions).items():
+        for part in _described(codec, name, np.shape(value)):
+            columns = np.reshape(value, (part.stop - part.start, -1)).T
             names = [name] if len(columns) == 1 else [f"{name}[{i}]" for i in range(len(columns))]
-            found.update(zip(names, columns, strict=True))
+            for each, column in zip(names, columns, strict=True):
+                found.setdefault(each, np.full(codec.n_var, np.nan))[part] = column
     return found
 
 
 def per_problem(codec: Codec, conditions: Conditions) -> dict[str, float | str]:
     """The other conditions, with each entry of an array as a number of its own."""
-    given = {name for variable in codec.variables for name in variable.given}
     found: dict[str, float | str] = {}
-    for name, value in conditions.items():
+    for name, value in _usable(conditions).items():
         if not np.ndim(value):
             found[name] = value if isinstance(value, str) else float(value)
-        elif name not in given and not _describes(codec, np.shape(value)):
+        elif not _described(codec, name, np.shape(value)):
             found.update((f"{name}[{i}]", each) for i, each in enumerate(np.ravel(value).tolist()))
     return found
 
 
-def _describes(codec: Codec, shape: tuple[int, ...]) -> bool:
-    grid = codec.variables[0].shape if len(codec.variables) == 1 else ()
-    return shape[:1] == (codec.n_var,) or (bool(grid) and shape[: len(grid)] == grid)
+def fits(variable: Variable, shape: tuple[int, ...]) -> bool:
+    """Whether an array has an entry, or a row of them, for each cell of a variable."""
+    grid = variable.shape
+    return shape[:1] == (variable.width,) or (bool(grid) and shape[: len(grid)] == grid)
+
+
+def _described(codec: Codec, name: str, shape: tuple[int, ...]) -> list[slice]:
+    """The columns that a condition describes."""
+    if given := [variable for variable in codec.variables if name in variable.given]:
+        return [codec.slices[variable.name] for variable in given if fits(variable, shape)]
+    lone = codec.variables[0] if len(codec.variables) == 1 else Variable("", 0, 1, codec.n_var)
+    return [slice(0, codec.n_var)] if name not in codec.whole_problem and fits(lone, shape) else []
+
+
+def _usable(conditions: Conditions) -> dict[str, Condition]:
+    """A stored run may hold whatever its problem kept under that name."""
+    found = {}
+    for name, value in conditions.items():
+        with suppress(EmodmError):
+            found[name] = as_condition(name, value)
+    return found

@@ -1,6 +1,7 @@
 """A pymoo problem's variables, and designs as it takes them: dictionaries, or rows of a type."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from math import prod
 from numbers import Integral
 from typing import Any, TypeGuard
@@ -15,10 +16,10 @@ from emodm.space.variable import Variable, choice_among, option_codes
 MOST_SIDES = 3
 
 
-def variables_of(problem: Any) -> tuple[Variable, ...]:
+def variables_of(problem: Any, grid: object = None) -> tuple[Variable, ...]:
     """One for each of the problem's `vars`, or else one vector `x` from `xl` to `xu`."""
     if declared := declared_variables(problem):
-        return tuple(_variable(str(name), kind) for name, kind in declared.items())
+        return on_grid(tuple(_variable(str(n), kind) for n, kind in declared.items()), grid)
     if problem.has_bounds():
         lower, upper = (np.asarray(bound, dtype=float) for bound in (problem.xl, problem.xu))
     elif _whole_type(problem) is bool:
@@ -33,31 +34,33 @@ def variables_of(problem: Any) -> tuple[Variable, ...]:
     for i in np.flatnonzero(~(np.isfinite(upper - lower) & (lower <= upper))):
         raise _bad_bounds(str(i), lower[i], upper[i])
     integer = _whole_type(problem) is not None
-    bounds, shape = (_compact(lower), _compact(upper)), _grid_of(problem)
-    return (Variable("x", *bounds, len(lower), integer=integer, shape=shape),)
+    x = Variable("x", _compact(lower), _compact(upper), len(lower), integer=integer)
+    # An attribute that is no shape, such as a mesh or a power grid, is for the problem's own use.
+    if grid is None and _is_shape(own := getattr(problem, "grid", None)):
+        grid = own
+    return on_grid((x,), grid)
 
 
-def as_grid(grid: object, n_var: int) -> tuple[int, ...]:
-    """The shape of a grid that holds all the variables, row by row."""
+def on_grid(variables: tuple[Variable, ...], grid: object) -> tuple[Variable, ...]:
+    """A lone vector as a grid, row by row."""
+    if grid is None:
+        return variables
     if not _is_shape(grid):
         raise EmodmError(f"grid must be the cells along each side, such as (40, 20), not {grid!r}")
-    shape = tuple(map(int, grid))
-    if prod(shape) != n_var:
-        raise EmodmError(f"grid {shape} has {prod(shape)} cells, but there are {n_var} variables")
-    return shape if len(shape) > 1 else ()
-
-
-def _grid_of(problem: Any) -> tuple[int, ...]:
-    """A `grid` that is no shape, such as a mesh or a power grid, is for the problem's own use."""
-    grid = getattr(problem, "grid", None)
-    return as_grid(grid, problem.n_var) if _is_shape(grid) else ()
+    if len(variables) > 1 or variables[0].size is None:
+        raise EmodmError("grid is for one vector with bounds, but these variables have names")
+    if prod(shape := tuple(map(int, grid))) != variables[0].size:
+        raise EmodmError(
+            f"grid {shape} has {prod(shape)} cells, but there are {variables[0].size} variables; "
+            "if it is not their layout, give it another name"
+        )
+    return (replace(variables[0], shape=shape if len(shape) > 1 else ()),)
 
 
 def _is_shape(grid: object) -> TypeGuard[Sequence[int]]:
-    sides = grid.tolist() if isinstance(grid, np.ndarray) else grid
-    if not isinstance(sides, tuple | list) or not 0 < len(sides) <= MOST_SIDES:
+    if not isinstance(grid, tuple | list) or not 0 < len(grid) <= MOST_SIDES:
         return False
-    return all(isinstance(side, Integral) and int(side) > 0 for side in sides)
+    return all(isinstance(side, Integral) and int(side) > 0 for side in grid)
 
 
 def declared_variables(problem: object) -> Mapping[Any, Any]:

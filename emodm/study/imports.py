@@ -12,8 +12,7 @@ import numpy as np
 import pandas as pd
 
 from emodm.arrays import Array
-from emodm.errors import EmodmError, unknown
-from emodm.numerals import typed_number
+from emodm.errors import EmodmError
 from emodm.problems.attributes import conditions_of, name_of
 from emodm.runs.failures import suspected_codes
 from emodm.runs.given import run_of
@@ -28,11 +27,11 @@ from emodm.study.other_optimisers import (
     pymoo_table,
 )
 from emodm.study.problem_file import ProblemSpec, read_problem
+from emodm.study.table_conditions import imported_conditions
 from emodm.tables import (
     cell_grid,
     leave_out,
     marked_failed,
-    numbers,
     read_table,
     source_of,
     without_summaries,
@@ -50,7 +49,7 @@ def import_run(
     problem: str | Path | Problem,
     into: str | Path | None = None,
     *,
-    conditions: Mapping[str, float | str] | None = None,
+    conditions: Mapping[str, Any] | None = None,
 ) -> Run:
     """Read a CSV or XLSX file, a DataFrame, a pymoo result or an Optuna study as a run.
 
@@ -80,9 +79,7 @@ def import_run(
     return run
 
 
-def _from_table(
-    source: Any, problem: str | Path, conditions: Mapping[str, float | str] | None
-) -> Run:
+def _from_table(source: Any, problem: str | Path, conditions: Mapping[str, Any] | None) -> Run:
     spec = read_problem(problem)
     table = _table(source, spec)
     require_columns(table, spec.objectives)
@@ -92,7 +89,12 @@ def _from_table(
     variables = [own for v in spec.codec.variables if (own := _as_found(v, table))]
     if not variables:
         require_columns(table, [variable.columns[0] for variable in spec.codec.variables[:3]])
-    old = ProblemSpec(variables=spec.variables, objectives=spec.objectives, constraints=constraints)
+    old = ProblemSpec(
+        variables=spec.variables,
+        objectives=spec.objectives,
+        constraints=constraints,
+        conditions=spec.conditions,
+    )
     codec = _with_stated_units(replace(old.codec, variables=tuple(variables)), table.attrs["units"])
     X, outputs = table_values(table, codec, list(old.outputs))
     Y, (lower, upper) = outputs.to_numpy(copy=True), np.transpose(list(old.outputs.values()))
@@ -112,7 +114,7 @@ def _from_table(
         *old.minimised(Y[whole]),
         step=np.zeros(whole.sum(), dtype=int),
         evaluations=int(whole.sum()),
-        conditions=_conditions(table, spec, conditions or {}),
+        conditions=imported_conditions(table, spec, codec, conditions or {}),
         provenance={"imported_from": source_of(table), "problem": Path(problem).name},
     )
 
@@ -201,37 +203,3 @@ def _widened(codec: Codec, X: Array) -> Codec:
         kind: dict[str, Any] = {"log": log, "integer": integer, "step": step, "levels": levels}
         variables.append(replace(variable, lower=lower, upper=upper, **kind))
     return replace(codec, variables=tuple(variables))
-
-
-def _conditions(
-    table: pd.DataFrame, spec: ProblemSpec, given: Mapping[str, float | str]
-) -> dict[str, float | str]:
-    conditions: dict[str, Any] = dict(spec.conditions)
-    for name, value in given.items():
-        if name not in conditions:
-            raise EmodmError(unknown("condition", name, conditions))
-        conditions[name] = _like(conditions[name], value, name)
-    for name, value in spec.conditions.items():
-        if name in table and name not in given:
-            column = table if isinstance(value, str | bool) else numbers(table, [name])
-            values = [cell for cell in column[name].dropna().unique().tolist() if cell != ""]
-            if len(values) > 1:
-                raise EmodmError(
-                    f"{source_of(table)}: {name} varies ({values[0]}, {values[1]}), but a run has "
-                    "one value of each condition; import each part by itself"
-                )
-            conditions[name] = values[0] if values else value
-    return conditions
-
-
-def _like(declared: float | str, value: float | str, name: str) -> float | str:
-    """A condition that was typed as text, as the kind of value that the problem file gives it."""
-    if isinstance(declared, str) or not isinstance(value, str):
-        return value
-    if isinstance(declared, bool):
-        if (word := value.lower()) not in ("true", "false"):
-            raise EmodmError(f"condition {name}: write true or false, not {value!r}")
-        return word == "true"
-    if (number := typed_number(value)) is None:
-        raise EmodmError(f"condition {name}: write a plain number, such as 1200.5, not {value!r}")
-    return number

@@ -29,7 +29,7 @@ from emodm.study.ledger import Ledger, Setup, result_rows
 from emodm.study.migration import from_format_1, with_numbers
 from emodm.study.problem_fields import Label
 
-FORMAT = 2
+FORMAT = 3
 REHEARSED = "in memory"
 
 

@@ -33,7 +33,7 @@ def study_run(path: str | Path) -> Run:
         constraints=found.G[rows],
         step=np.array(journal.batch, dtype=int)[found.ids[rows] - 1] - 1,
         evaluations=len(found.ids),
-        conditions=journal.spec.conditions,
+        conditions=journal.spec.condition_values,
         provenance={"study": str(path), "problem": journal.source.name},
     )
 

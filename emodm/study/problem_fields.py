@@ -48,10 +48,14 @@ def _size(value: Any) -> Any:
     return value
 
 
-def _label(value: Any) -> Any:
+def as_label(value: Any) -> Any:
     if not (math.isfinite(value) if isinstance(value, float) else isinstance(value, str | int)):
         raise ValueError(f"write one finite number or word; found {value!r:.60}")
     return value
+
+
+def _one_or_several(value: Any) -> Any:
+    return [value] if isinstance(value, str | int) else value or ()
 
 
 def _in_order(bounds: tuple[float, float]) -> None:
@@ -61,8 +65,10 @@ def _in_order(bounds: tuple[float, float]) -> None:
 
 Bounds = Annotated[tuple[float, float] | None, BeforeValidator(_pair)]
 Keyword = BeforeValidator(_keyword)
-Label = Annotated[bool | int | float | str, BeforeValidator(_label)]
-"""A choice, or the value of a condition."""
+Label = Annotated[bool | int | float | str, BeforeValidator(as_label)]
+"""A choice, or a condition of one value."""
+
+Names = Annotated[tuple[str, ...], BeforeValidator(_one_or_several)]
 
 
 def choice_key(choice: Label) -> Label:
@@ -82,6 +88,7 @@ class VariableSpec(Entry):
     step: FiniteFloat | None = Field(None, gt=0)
     choices: tuple[Label, ...] | None = Field(None, min_length=1)
     unit: str = ""
+    given: Names = ()
 
     @field_validator("range")
     @classmethod
@@ -154,6 +161,7 @@ class VariableSpec(Entry):
             step=self.step or 0.0,
             levels=levels,
             shape=self.shape if len(self.shape) > 1 else (),
+            given=self.given,
         )
 
     def declared(self, values: list[float]) -> list[Label]:

@@ -14,15 +14,19 @@ from pydantic import Field, field_validator, model_validator
 from emodm.arrays import Array
 from emodm.simulation.spec import SimulatorSpec
 from emodm.space.codec import Codec, Objective
+from emodm.space.conditions import Condition, as_conditions
+from emodm.study.problem_conditions import Value, change_in, why_unfit, with_files_read
 from emodm.study.problem_fields import (
     MAX_VARIABLES,
     BudgetSpec,
     ConstraintSpec,
     Entry,
     Label,
+    Names,
     ObjectiveSpec,
     VariableSpec,
 )
+from emodm.study.wording import brief
 from emodm.text import name_key
 
 ID = "id"
@@ -35,8 +39,8 @@ class ProblemSpec(Entry):
     variables: dict[str, VariableSpec] = Field(min_length=1)
     objectives: dict[str, ObjectiveSpec] = Field(min_length=1)
     constraints: dict[str, ConstraintSpec] = Field(default_factory=dict)
-    input_constraints: tuple[str, ...] = ()
-    conditions: dict[str, Label] = Field(default_factory=dict)
+    input_constraints: Names = ()
+    conditions: dict[str, Value] = Field(default_factory=dict)
     simulator: SimulatorSpec | None = None
     budget: BudgetSpec = BudgetSpec()
     seed: int = Field(0, ge=0, lt=2**32)
@@ -45,11 +49,6 @@ class ProblemSpec(Entry):
     @classmethod
     def _empty_section(cls, section: Any) -> Any:
         return {} if section is None else section
-
-    @field_validator("input_constraints", mode="before")
-    @classmethod
-    def _one_or_several(cls, texts: Any) -> Any:
-        return [texts] if isinstance(texts, str) else texts or ()
 
     @model_validator(mode="after")
     def _check_names(self) -> Self:
@@ -61,6 +60,14 @@ class ProblemSpec(Entry):
                 raise ValueError(f"{owner}: the name is empty; give one")
             if (first := owners.setdefault(key, owner)) != owner:
                 raise ValueError(f"{owner}: duplicate name, as {first} is {name!r}; rename one")
+        return self
+
+    @model_validator(mode="after")
+    def _check_given(self) -> Self:
+        for variable in self.codec.variables:
+            for name in variable.given:
+                if why := why_unfit(variable, name, self.conditions):
+                    raise ValueError(f"variables.{variable.name}.given: {why}")
         return self
 
     def _names(self) -> Iterator[tuple[str, str]]:
@@ -79,6 +86,8 @@ class ProblemSpec(Entry):
 
     @cached_property
     def codec(self) -> Codec:
+        given = {name for variable in self.variables.values() for name in variable.given}
+        lists = {name for name, value in self.conditions.items() if isinstance(value, list)}
         return Codec(
             tuple(spec.variable(name) for name, spec in self.variables.items()),
             tuple(
@@ -88,7 +97,13 @@ class ProblemSpec(Entry):
             tuple(self.constraints),
             named=True,
             input_constraints=self.input_constraints,
+            whole_problem=tuple(sorted(lists - given)),
         )
+
+    @cached_property
+    def condition_values(self) -> dict[str, Condition]:
+        """The conditions as a run and a sampler take them, with lists as arrays."""
+        return as_conditions(self.conditions)
 
     @cached_property
     def outputs(self) -> dict[str, tuple[float, float]]:
@@ -143,26 +158,27 @@ class ProblemSpec(Entry):
 
 
 def read_problem(problem: str | Path | Mapping[str, Any]) -> ProblemSpec:
-    """The problem in a file, or in a mapping like the file."""
+    """The problem in a file, or in a mapping that counts as a file in the working folder."""
     from emodm.study.problem_checks import refuse_lost_spellings, require_workable
     from emodm.yaml_file import load_yaml, validate
 
     if isinstance(problem, Mapping):
-        source, fields = "problem", _plain(problem)
+        source, home, fields = "problem", Path(), _plain(problem)
     else:
-        source = str(problem)
+        source, home = str(problem), Path(problem).parent
         fields = load_yaml(problem, lambda document: refuse_lost_spellings(document, source))
+    fields = with_files_read(fields, home, source)
     require_workable(spec := validate(ProblemSpec, fields, source), source)
     return spec
 
 
 def _plain(value: Any) -> Any:
-    """Python's and NumPy's values as those of a YAML file."""
+    """Python's, NumPy's and pandas' values as those of a YAML file."""
     if isinstance(value, Mapping):
         return {key: _plain(inner) for key, inner in value.items()}
     if isinstance(value, list | tuple | range):
         return [_plain(inner) for inner in value]
-    return value.tolist() if isinstance(value, np.ndarray | np.generic) else value
+    return np.asarray(value).tolist() if hasattr(value, "__array__") else value
 
 
 def _differences(old: Any, new: Any, key: str) -> Iterator[tuple[str, str]]:
@@ -173,11 +189,16 @@ def _differences(old: Any, new: Any, key: str) -> Iterator[tuple[str, str]]:
                 yield from _differences(old[name], new[name], inner)
             else:
                 yield inner, "removed" if name in old else "added"
+    elif isinstance(old, list) and isinstance(new, list):
+        if change := change_in(old, new):
+            yield key, change
     elif old != new:
         yield key, f"was {_shown(old)}, is now {_shown(new)}"
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, list):
+        return brief(value)
     if isinstance(value, tuple) and value:
         return f"[{', '.join(map(_shown, value))}]"
     return "not set" if value in (None, "", ()) else str(value).removesuffix(".0")

@@ -44,7 +44,7 @@ def _sample(journal: Journal, n: int, device: str) -> list[int]:
         budget=journal.budget + len(journal.added),
         seed=_seed(spec),
         prior=load_model(journal.path / MODEL).prior if journal.history else None,
-        conditions=spec.conditions,
+        conditions=spec.condition_values,
         device=resolve_device(device),
         state=journal.sampler_state(),
     )

@@ -15,12 +15,12 @@ import pandas as pd
 
 from emodm.arrays import Array, Mask
 from emodm.errors import EmodmError, unknown
-from emodm.numerals import readings
 from emodm.simulation.result import Result, judge
 from emodm.study.design_tables import require_columns, require_units, table_values
 from emodm.study.edits import balanced, tidied
 from emodm.study.findings import ESTIMATE, FAILURE, OUTSIDE, SECONDS
 from emodm.study.problem_file import ID, ProblemSpec
+from emodm.study.table_conditions import at_conditions
 from emodm.tables import (
     cell_grid,
     marked_failed,
@@ -89,9 +89,7 @@ def open_table(spec: ProblemSpec, source: Source) -> pd.DataFrame:
         if len(twice := table.columns[table.columns.duplicated()]):
             raise EmodmError(f"{source_of(table)}: two columns are called {twice[0]}")
     require_units(table, spec.units)
-    for name in spec.conditions.keys() & set(table):
-        _require_condition(table, name, spec.conditions[name])
-    return table
+    return at_conditions(table, spec)
 
 
 def read_designs(
@@ -171,18 +169,6 @@ def _refuse_misspelt_outputs(table: pd.DataFrame, outputs: list[str], others: li
             raise EmodmError(f"{source_of(table)}: {problem} Rename it, or add an empty {name!r}")
 
 
-def _require_condition(table: pd.DataFrame, name: str, value: object) -> None:
-    for row, cell in zip(table.index, cell_grid(table[name]).tolist(), strict=True):
-        same = cell == "" or name_key(cell) == name_key(value)
-        if not same and not isinstance(value, str):
-            same = any(math.isclose(v, value, rel_tol=1e-6) for v in readings(cell).values())  # type: ignore[arg-type]
-        if not same:
-            raise EmodmError(
-                f"{source_of(table)}: row {row}: {name} is {cell}, but this study is at {value}; "
-                "results at other conditions come in by `emodm import`, as history"
-            )
-
-
 def _frame(spec: ProblemSpec, source: Source) -> pd.DataFrame:
     if isinstance(source, pd.DataFrame):
         packed = (v for v in spec.codec.variables if v.size and v.name in source)
@@ -219,5 +205,5 @@ def _cells(spec: ProblemSpec, design: Mapping[Any, Any], source: str) -> Iterato
                     f"{source}: {name} should have size {size}, not {list(values.shape) or 1}"
                 )
             yield from zip(variable.columns, values.flat, strict=True)
-        elif values.ndim == 0:
+        elif values.ndim == 0 or name_key(name) in map(name_key, spec.conditions):
             yield name, value

@@ -45,6 +45,12 @@ def itemised(heading: str, items: Sequence[str]) -> list[str]:
     return [heading, *(f"  {item}" for item in listed(items, 10))] if items else []
 
 
+def stated(name: str, value: object) -> str:
+    """A condition: a single value with every digit, or the start of a list."""
+    value = value.tolist() if hasattr(value, "tolist") else value
+    return f"{name} = {brief(value) if isinstance(value, list) else value}"
+
+
 def brief(value: object) -> str:
     """A value as the simulator reads it, with only the start of a long vector."""
     if not isinstance(value, list | tuple):

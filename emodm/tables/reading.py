@@ -107,6 +107,9 @@ def _best_sheet(readings: list[_Reading], path: str | Path) -> _Reading:
 def _best_separator(readings: list[_Reading]) -> _Reading:
     """Titles and names hold spaces too, so those part the cells only where nothing else does."""
     best = next((reading for reading in readings if reading.way != " "), readings[0])
+    widths = [len(cells) for _, cells in best.top]
+    if best.way == "," and widths[0] == 1 < max(widths):  # A lone column, with decimal commas.
+        best = next((r for r in readings if r.way == ";" and r.score == best.score), best)
     return readings[0] if best.score[0] == 0 and readings[0].score[0] > 1 else best
 
 

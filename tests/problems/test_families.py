@@ -5,7 +5,7 @@ from scipy.optimize import approx_fprime, minimize
 from emodm.problems.registry import FAMILIES, get_problem
 
 
-@pytest.mark.parametrize("name", ["beam", "servo", "battery", "portfolio"])
+@pytest.mark.parametrize("name", ["beam", "servo", "battery", "battery_week", "portfolio"])
 def test_derivatives_match_finite_differences(name):
     problem = get_problem(name, 12, instance=2)
     x = np.random.default_rng(0).uniform(problem.xl, problem.xu)
@@ -50,3 +50,11 @@ def test_each_milling_speed_has_several_valleys():
 def test_a_cached_front_cannot_be_spoiled_by_its_user():
     get_problem("battery", 10).pareto_front()[:] = 0
     assert get_problem("battery", 10).pareto_front().min() > 0
+
+
+def test_the_weeks_prices_are_rough_and_an_idle_battery_pays_them_for_the_load():
+    problem, other = (get_problem("battery_week", instance=i) for i in (0, 1))
+    price, load = (problem.conditions[name] for name in ("price_eur_per_mwh", "load_mw"))
+    assert np.corrcoef(price[1:], price[:-1])[0, 1] < 0.5
+    assert np.corrcoef(price, other.conditions["price_eur_per_mwh"])[0, 1] < 0.5
+    assert problem.evaluate(np.zeros(168))[0] == pytest.approx(price @ load)

@@ -145,6 +145,29 @@ def test_the_plate_stretches_by_hookes_law_and_softens_with_its_density(size, po
     assert problem.displacements(np.ones(800))[-42::2] == pytest.approx(40, rel=0.01)
 
 
+def test_the_huge_plate_is_the_large_one_on_a_finer_grid():
+    large, huge = (emodm.get_problem("plate", size=size, instance=3) for size in ("large", "huge"))
+    assert (large.grid, huge.grid, huge.conditions) == ((40, 20), (100, 50), large.conditions)
+    x = large.optimum(0.5, 20)
+    enlarged = np.kron(x.reshape(40, 20), np.ones((5, 5))).reshape(100, 2, 50, 2).mean(axis=(1, 3))
+    coarse, fine = outputs(large, x), outputs(huge, enlarged.ravel())
+    assert coarse[0] == pytest.approx(0.5, abs=1e-4)
+    assert coarse[1] < 2  # A uniform plate of this mass has 8.
+    np.testing.assert_allclose(fine[:2], coarse[:2], rtol=0.1)
+
+
+def test_the_compliances_of_two_load_cases_add_and_the_optimum_serves_both():
+    problem = emodm.get_problem("plate_two_loads", instance=1)
+    assert (len(problem.conditions), problem.grid) == (6, (40, 20))
+    alone = [deepcopy(problem), deepcopy(problem)]
+    for case, load in zip(alone, problem.load.T, strict=True):
+        case.load = load
+    X = [each.optimum(0.3, 20) for each in (problem, *alone)]
+    both = outputs(problem, X)[:, 1]
+    np.testing.assert_allclose(sum(outputs(case, X)[:, 1] for case in alone), both)
+    assert both.argmin() == 0
+
+
 @pytest.mark.parametrize(("tree", "blocked"), [((0.2, 0.8), 0), ((0.5, 0.5), 0.05 * np.sqrt(2))])
 def test_a_straight_path_costs_its_length_and_its_way_through_a_tree(tree, blocked):
     problem = emodm.get_problem("rover")

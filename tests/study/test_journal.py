@@ -34,8 +34,8 @@ def test_a_write_that_runs_out_of_room_loses_nothing(study, results):
 
 
 def test_a_newer_format_is_refused(shop, study):
-    Path("s/journal.log").write_bytes(encode_entry({"format": 3}))
-    assert "format version 3" in shop("status", "s", fails=True)
+    Path("s/journal.log").write_bytes(encode_entry({"format": 99}))
+    assert "format version 99" in shop("status", "s", fails=True)
 
 
 def test_a_torn_line_is_ignored_but_damage_is_reported(study, results):

@@ -20,7 +20,7 @@ from emodm import EmodmError, Study
         ("60s", "soon", "simulator.timeout: write a time"),
         ("range: [2, 12]", "min: 2", "variables.ribs.min: unknown key 'min'; choose from size"),
         ("{max: 250}", "250", "constraints.stress: should be a mapping with keys from unit"),
-        ("4200", "[1, 2]", "conditions.load: write one finite number or word"),
+        ("4200", "[1, a]", "conditions.load: a list takes finite numbers"),
         ("4200", ".nan", "conditions.load: write one finite number or word"),
         ("[al, ti]", "[007, ti]", "variables.material.choices: 007 would be read as a number"),
         ("[al, ti]", "[1.1, 1.10]", "variables.material.choices: 1.10 would be read as a number"),
