@@ -22,6 +22,9 @@ single precision, and half of what a probe may differ by and still be known as o
 GOLDEN_RATIO = (1 + 5**0.5) / 2
 """Its multiples keep the marks of neighbouring seeds apart."""
 
+TOLD_VALUES = 2**18
+"""The sampler is told 2 MB of designs at a time, so that their copies stay in the CPU's cache."""
+
 
 def propose(journal: Journal, n: int, device: str) -> list[int]:
     """Make up to n designs outstanding, within the budget, and return their ids.
@@ -48,7 +51,9 @@ def _sample(journal: Journal, n: int, device: str) -> list[int]:
         device=resolve_device(device),
         state=journal.sampler_state(),
     )
-    if (rows := found.learnable).any():
+    learnable, most = np.flatnonzero(found.learnable), max(1, TOLD_VALUES // codec.n_var)
+    for start in range(0, len(learnable), most):
+        rows = learnable[start : start + most]
         sampler.tell(codec.encode(journal.designs(found.ids[rows])), found.F[rows], found.G[rows])
     if held := sorted({*journal.pending, *journal.incomplete} - journal.outside.keys()):
         sampler.hold(codec.encode(journal.designs(held)))

@@ -62,6 +62,16 @@ def plotted(root, key):
     return root.evaluate(f"plot => plot.data.map(trace => trace.{key})")
 
 
+def test_the_toolbar_covers_neither_the_legend_nor_the_menus(study, open_page):
+    page = open_page(study.path / "report.html", width=1200)
+    page.locator("#scatter").hover()
+    menus, bar, legend = (
+        page.locator(part).bounding_box()
+        for part in ("#axes", "#scatter .modebar", "#scatter .legend")
+    )
+    assert menus["y"] + menus["height"] <= bar["y"] <= legend["y"] - bar["height"]
+
+
 def test_the_summary_explains_the_star_the_limits_and_the_reference(page, draw_all):
     summary = page.locator("section").first.inner_text()
     assert "The suggested design (★) is number 8: mass 8 kg, sag 7.5." in summary
