@@ -49,10 +49,18 @@ class Ledger:
         if self._front_only and self._count - self._sifted > max(SIFTED_ROWS, len(self._kept)):
             self._sift()
 
+    def designs(self) -> Array:
+        """X of the rows that are held."""
+        return np.vstack(self._X)
+
+    def outputs(self) -> tuple[Array, Array]:
+        """F and G of every row, as they were added."""
+        return np.vstack(self._F), np.vstack(self._G)
+
     def run(self, *, but_last: int = 0, **fields: Any) -> Run:
         """The run so far, less its last rows. Failures are judged only now, against all results."""
         n, sizes = len(self) - but_last, [len(F) for F in self._F[1:]]
-        F, G = np.vstack(self._F)[:n], np.vstack(self._G)[:n]
+        F, G = (Y[:n] for Y in self.outputs())
         sound, step = succeeded(F, G), np.repeat(np.arange(len(sizes)), sizes)[:n]
         F[~sound], G[~sound] = np.nan, np.nan
         checkpoints, front, done = [], np.empty(0, dtype=int), 0
@@ -62,7 +70,7 @@ class Ledger:
                 rows = np.append(front, np.arange(done, end))
                 front, done = rows[front_rows(F[rows], G[rows], sound[rows])], end
                 checkpoints.append(Checkpoint(end, F[front][spread_rows(F[front])]))
-        X = np.vstack(self._X)
+        X = self.designs()
         run = Run(self._codec, X[:n], F, G, step, n, checkpoints=checkpoints, **fields)
         if not self._front_only:
             return run
@@ -84,11 +92,11 @@ class Ledger:
     def _sift(self) -> None:
         """Hold the front's designs alone, or a well-spread part of them if they do not fit."""
         rows = self._held()
-        F, G = np.vstack(self._F)[rows], np.vstack(self._G)[rows]
+        F, G = (Y[rows] for Y in self.outputs())
         best = front_rows(F, G)
         if len(best) * self._codec.n_var > FRONT_VALUES:
             best = best[spread_rows(F[best], SIFTED_ROWS)]
-        self._X, self._kept, self._sifted = [np.vstack(self._X)[best]], rows[best], self._count
+        self._X, self._kept, self._sifted = [self.designs()[best]], rows[best], self._count
 
 
 def checkpoint_due(before: int, spent: int, budget: int) -> bool:

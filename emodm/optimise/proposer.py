@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from emodm.arrays import Array
+from emodm.optimise.ledger import Ledger
 from emodm.samplers.guided.sampler import GuidedSampler
 from emodm.samplers.methods import Method
 from emodm.space.codec import Codec
@@ -29,8 +30,7 @@ class Proposer:
         self._codec, self._seed = codec, seed
         self._new_sampler = partial(method.sampler, codec, budget, seed, conditions)
         self._sampler = self._new_sampler()
-        U, F, G = (np.empty((0, n)) for n in (codec.n_var, codec.n_obj, len(codec.constraints)))
-        self._results: list[tuple[Array, Array, Array]] = [(U, F, G)]
+        self.ledger = Ledger(codec, budget)
         self._waiting: dict[bytes, Array] = {}
         self._seen: set[bytes] = set()
 
@@ -40,13 +40,7 @@ class Proposer:
 
     @property
     def spent(self) -> int:
-        return self.waiting + sum(len(U) for U, _, _ in self._results)
-
-    def results(self) -> tuple[Array, Array, Array]:
-        """U, F and G of everything told."""
-        U, F, G = map(np.vstack, zip(*self._results, strict=True))
-        self._results = [(U, F, G)]
-        return U, F, G
+        return self.waiting + len(self.ledger)
 
     def hold(self, X: Array) -> None:
         """Note designs that are about to be evaluated, and came from elsewhere."""
@@ -87,7 +81,7 @@ class Proposer:
                 U[i] = self._waiting.pop(key)
             else:
                 strangers += 1
-        self._results.append((U, F, G))
+        self.ledger.add(X, F, G)
         self._sampler.tell(U, F, G)
         if replaced := list(self._waiting)[:strangers]:
             for key in replaced:
@@ -104,7 +98,7 @@ class Proposer:
         """Have the guided sampler forget proposals whose results will never come."""
         if isinstance(self._sampler, GuidedSampler):
             self._sampler = self._new_sampler(state=self._sampler.state)
-            self._sampler.tell(*self.results())
+            self._sampler.tell(self._codec.encode(self.ledger.designs()), *self.ledger.outputs())
             self._sampler.hold(np.reshape(list(self._waiting.values()), (-1, self._codec.n_var)))
 
 

@@ -24,7 +24,7 @@ from pymoo.util.optimum import filter_optimum
 
 from emodm.arrays import Array
 from emodm.errors import EmodmError, require_count, unknown
-from emodm.optimise.ledger import Ledger, hand_over, warn_of_front
+from emodm.optimise.ledger import hand_over, warn_of_front
 from emodm.optimise.proposer import Proposer
 from emodm.problems.attributes import conditions_of
 from emodm.runs.fronts import front_rows, succeeded
@@ -97,7 +97,7 @@ class EmoDM(Algorithm):
         try:
             return super().run()
         except BaseException as error:
-            hand_over(error, self._ledger.run(conditions=conditions_of(self.problem)))
+            hand_over(error, self._proposer.ledger.run(conditions=conditions_of(self.problem)))
             raise
 
     def advance(self, infills: Population | Individual | None = None, **kwargs: Any) -> Any:
@@ -120,7 +120,7 @@ class EmoDM(Algorithm):
         seed = int(self.random_state.integers(2**32)) if self.seed is None else self.seed
         budget += self._free
         self._proposer = Proposer(method, self._codec, budget, seed, conditions_of(problem))
-        self._ledger, self._told = Ledger(self._codec, budget), Population.empty()
+        self._told = Population.empty()
 
     def _sampled(self) -> Population:
         sampling, problem = self.sampling, self.problem
@@ -157,7 +157,6 @@ class EmoDM(Algorithm):
         if infills is not None and len(infills):
             X, (F, G) = self._read(infills.get("X")), self._results(infills)
             self._proposer.tell(X, F, G)
-            self._ledger.add(X, F, G)
             self._told = Population.merge(self._told, infills)
         self.pop = self._told
         if len(self._told) >= self._limit + self._free:
@@ -166,14 +165,14 @@ class EmoDM(Algorithm):
     _initialize_advance = _advance
 
     def _set_optimum(self) -> None:
-        _, F, G = self._proposer.results()
+        F, G = self._proposer.ledger.outputs()
         sound = succeeded(F, G)
         self.opt = self._told[front_rows(F, G, sound)]
         if not len(self.opt) and sound.any():
             self.opt = filter_optimum(self._told[sound], least_infeasible=True)
 
     def _finalize(self) -> None:
-        run = self._method.with_estimates(self._ledger.run())
+        run = self._method.with_estimates(self._proposer.ledger.run())
         if run.estimates is not None and len(run.front):
             self._told.set("F_estimated", run.estimates)
             self.opt = self._told[run.front]

@@ -85,17 +85,17 @@ def why_unfit(variable: Variable, name: str, conditions: Mapping[str, Any]) -> s
     return None
 
 
-def change_in(old: Any, new: Any, rtol: float = 0.0) -> str | None:
+def change_in(old: Any, new: Any, form: str = "was {}, is now {}", rtol: float = 0.0) -> str | None:
     """How one list differs from another, in a few words."""
     before, after = np.array(old, dtype=float), np.array(new, dtype=float)
     if before.shape != after.shape:
-        return f"had {_extent(before.shape)}, has now {_extent(after.shape)}"
+        return f"its size {form.format(_extent(before.shape), _extent(after.shape))}"
     if not len(places := np.argwhere(~np.isclose(after, before, rtol, atol=0))):
         return None
     first, more = tuple(places[0]), len(places) - 1
     entry = "".join(f"[{index}]" for index in first)
-    others = f", and {counted(more, 'other value')} changed" if more else ""
-    return f"entry {entry} was {before[first]:.15g}, is now {after[first]:.15g}{others}"
+    others = f", and {counted(more, 'other value')} too" if more else ""
+    return f"entry {entry} " + form.format(f"{before[first]:.15g}", f"{after[first]:.15g}") + others
 
 
 def _extent(shape: tuple[int, ...]) -> str:

@@ -28,6 +28,8 @@ logger = logging.getLogger(__name__)
 TYPED = 1e-6
 """The share by which a table may miss a condition, having rounded it."""
 
+MISMATCH = "is {1}, but this study is at {0}"
+
 
 def at_conditions(table: pd.DataFrame, spec: ProblemSpec) -> pd.DataFrame:
     """The table less the columns that state lists. One at other conditions is refused."""
@@ -35,15 +37,15 @@ def at_conditions(table: pd.DataFrame, spec: ProblemSpec) -> pd.DataFrame:
         if isinstance(value, list):
             columns, stated = _lists(table, name, spec)
             faults = {
-                row: f"{name} differs from this study's ({change})"
+                row: f"{name}: {change}"
                 for row, cells in stated.items()
-                if (change := change_in(value, _shaped_like(value, cells), TYPED))
+                if (change := change_in(value, _shaped_like(value, cells), MISMATCH, TYPED))
             }
             table = table.drop(columns=columns)
         else:
             cells = zip(table.index, cell_grid(table[name]), strict=True) if name in table else ()
             faults = {
-                row: f"{name} is {cell}, but this study is at {value}"
+                row: f"{name} {MISMATCH.format(value, cell)}"
                 for row, cell in cells
                 if not _same(cell, value)
             }

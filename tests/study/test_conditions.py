@@ -158,7 +158,7 @@ def test_other_values_give_other_designs_and_single_values_keep_their_seed(shop)
 def test_results_at_other_prices_are_refused_and_an_import_records_them(week, stating):
     other = [40.5, -3.25, 99.0]
     for rows in [DESIGN | stating(other)], pd.DataFrame([DESIGN | stating(other)]):
-        with pytest.raises(EmodmError, match=r"price differs .*\[2\] was 1200, is now 99"):
+        with pytest.raises(EmodmError, match=r"price: entry \[2\] is 99, but .* at 1200"):
             week.add(rows)
     week.add([DESIGN | stating(PRICES)])
     assert not week.evaluations().filter(regex="(?i)price").size
