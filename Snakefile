@@ -22,6 +22,7 @@ rule all:
 
 
 include: "rules/prompts.smk"
+include: "rules/own_runs.smk"
 include: "rules/attention.smk"
 include: "rules/train.smk"
 include: "rules/generate.smk"
@@ -37,7 +38,7 @@ onstart:
 
 
 onsuccess:
-    session.announce_report()
+    session.announce_success()
 
 
 onerror:

@@ -2,10 +2,19 @@
 seeds: 5 # the fewest at which a rank-sum test can tell six methods apart
 
 experiments:
+  # Where the model matters: it learns from eight small portfolios, and then solves a large one.
+  - name: portfolio
+    train: {name: portfolio, instance: [0, 1, 2, 3, 4, 5, 6, 7]}
+    test: {name: portfolio, instance: 201}
+    dimensions: [60->500] # trained at 60 variables, tested at 500
+    prompts: {teachers: guided} # the sampler's own runs
+    evaluations: 300
+    methods: [guided, {name: guided, model: false}, warm_nsga2, nsga2, random]
+
   - name: lsmop
     train: &lsmop-train {name: [lsmop1, lsmop2, lsmop3, lsmop4, lsmop9], n_obj: 3}
     test: {name: [lsmop5, lsmop8], n_obj: 3}
-    dimensions: [500, 1000->500] # trained at 1000 variables, tested at 500
+    dimensions: [500, 1000->500]
     prompts: {evaluations: 10000}
     methods:
       - guided # 800 evaluations, like every method that states no budget
@@ -27,7 +36,7 @@ experiments:
     test: {name: lsmop5, n_obj: 3}
     dimensions: [5000]
     prompts: {evaluations: 5000}
-    methods: [guided, paper, nsga2, random, diagonal]
+    methods: [paper, nsga2, random, diagonal]
 
   - name: wfg
     train:
@@ -36,11 +45,4 @@ experiments:
     test: {name: [wfg4, wfg7], n_obj: 2, k: 1}
     dimensions: [30]
     prompts: {evaluations: 10000}
-    methods: &all [guided, paper, nsga2, {name: nsga2, evaluations: 20000}, random, diagonal]
-
-  - name: servo
-    train: {name: servo, instance: [0, 1, 2, 3]}
-    test: {name: servo, instance: 100}
-    dimensions: [100]
-    prompts: {evaluations: 10000}
-    methods: *all
+    methods: [guided, paper, nsga2, {name: nsga2, evaluations: 20000}, random, diagonal]

@@ -14,6 +14,7 @@ dependencies:
       - dask[array,distributed]==2026.11.0
       - filelock==4.7.0
       - jinja2==3.1.6
+      - matplotlib==3.11.2
       - moocore==0.3.2
       - openpyxl==3.1.5
       - optuna==5.1.0

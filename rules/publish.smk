@@ -8,6 +8,7 @@ rule publish:
         report("results/scores.csv", category="Results", labels={"file": "scores"}),
         report("results/ranking.csv", category="Results", labels={"file": "ranking"}),
         directory("results/tables"),
+        directory("results/report_figures"),
     params:
         job=session.plan.report.model_dump_json(),
     log:

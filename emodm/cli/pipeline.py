@@ -58,11 +58,9 @@ def pipeline(
         environment = slurm_queue.environment({})
         own += ["--profile", str(WORKFLOW / "profiles" / "slurm")]
         own += ["--profile", site] if site else []  # a flag would hide the variable
-    elif not site and not any(map(ELSEWHERE.match, others)):
-        # Spare a dozen lines a job. On a cluster they are needed, to say why one was killed.
-        own += ["--quiet", "rules", "host"]
-        if not any(map(CORES.match, others)):
-            own += ["--cores", "all"]
+    elif not site and not any(ELSEWHERE.match(word) or CORES.match(word) for word in others):
+        own += ["--cores", "all"]
+    own += ["--quiet", "rules", "host"]  # The workflow then shows one line of progress.
     # An option with one value comes last, or a list of values would swallow the user's targets.
     own += ["--snakefile", str(WORKFLOW / "Snakefile")]
     # Snakemake takes this process's place, so that signals reach it.

@@ -8,16 +8,19 @@ from itertools import product
 from emodm.errors import EmodmError
 from emodm.pipeline.config import Experiment, Problems
 from emodm.pipeline.config_values import Dimension
+from emodm.pipeline.history import find_past_runs
+from emodm.pipeline.jobs import PastRun
 from emodm.pipeline.logs import cause
 from emodm.pipeline.problem_spec import ProblemSpec
 
 
 @dataclass(frozen=True)
 class Case:
-    """A test problem at one size, with the problems that methods may learn from for it."""
+    """A test problem at one size, with the problems and runs that methods may learn from."""
 
     problem: ProblemSpec
     train: tuple[ProblemSpec, ...]
+    history: tuple[PastRun, ...]
     train_n_var: int | None
 
 
@@ -32,10 +35,15 @@ def at(place: str, separator: str = ": ") -> Iterator[None]:
 
 def cases(experiment: Experiment) -> list[Case]:
     found: dict[tuple[str, int | None], Case] = {}
+    with at("history"):
+        history = find_past_runs(experiment.history)
     for dimension in experiment.dimensions or [Dimension(None, None)]:
         transfers = dimension.train != dimension.test
         if transfers and not experiment.train:
-            raise EmodmError(f"dimensions: {dimension.train}->{dimension.test} needs `train`")
+            advice = f"; `history` has its own size, so write {dimension.test}" * bool(history)
+            raise EmodmError(
+                f"dimensions: {dimension.train}->{dimension.test} needs `train`{advice}"
+            )
         for problem in problems(experiment, "test", dimension.test):
             # A test problem with a size of its own gets training problems of that size.
             size = dimension.train if transfers or not dimension.train else problem.n_var
@@ -45,8 +53,9 @@ def cases(experiment: Experiment) -> list[Case]:
                     f"train: {problem.label} is a test problem too; remove it, "
                     "or use the method {name: paper, variant: T}"
                 )
-            size = size or max((past.n_var for past in train), default=None)
-            found[problem.identity, size] = Case(problem, train, size if train else None)
+            sizes = [past.n_var for past in train] or [past.n_var for past in history]
+            size = size if size and train else max(sizes, default=None)
+            found[problem.identity, size] = Case(problem, train, history, size)
     return list(found.values())
 
 

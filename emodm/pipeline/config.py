@@ -25,6 +25,7 @@ from emodm.pipeline.config_values import (
     OneOrMore,
     Several,
     Size,
+    SizeName,
     Teacher,
     choice,
     one_of,
@@ -68,9 +69,7 @@ class Problems(Named):
     n_obj: Count | None = Field(None, description="Number of objectives.")
     k: Count | None = Field(None, description="WFG's number of position variables.")
     instance: Several[int] = Field((), description="Members of a family or of a simulator.")
-    size: Several[Annotated[str, choice("size", "small", "large")]] = Field(
-        (), description="Of a simulator: `small`, `large` or both."
-    )
+    size: Several[SizeName] = Field((), description="Of a simulator, such as `small` or `large`.")
     twin: Annotated[str, choice("twin", "mirrored", "scrambled")] | None = Field(
         None, description="`mirrored` or `scrambled`."
     )
@@ -86,10 +85,14 @@ class Prompts(Section):
     """The runs on the training problems that a method learns from."""
 
     teachers: Several[Teacher] = Field(
-        (), description="If empty, `nsga2` for `paper` and the default teacher for the rest."
+        (),
+        description="Algorithms, or `guided`. "
+        "If empty, `nsga2` for `paper` and the default teacher for the rest.",
     )
-    evaluations: Count = Field(20_000, description="Budget of each run.")
-    population: Count = Field(100, ge=2, description="Population size.")
+    evaluations: Count = Field(20_000, description="Budget of each run. For `guided`, 800.")
+    population: Count = Field(
+        100, ge=2, description="Population size. For `guided`, the batch, which follows the budget."
+    )
     stride: Count = Field(1, description="Store one generation in so many.")
     seeds: Count = Field(1, le=MAX_SEEDS, description="Runs per training problem and teacher.")
 
@@ -106,7 +109,7 @@ class Method(Named):
     population: Count | None = Field(
         None, ge=2, description="The same, for a baseline's population."
     )
-    model: bool = Field(True, description="If false, `guided` ignores the training problems.")
+    model: bool = Field(True, description="If false, `guided` ignores `train` and `history`.")
     variant: Annotated[str, choice("variant", "A", "M", "T")] | None = Field(
         None,
         description="Of `paper`: `A` has no attention, `M` has three teachers, "
@@ -179,6 +182,9 @@ class Method(Named):
 class Experiment(Section):
     name: str = Field(min_length=1, description="Its name in tables and figures.")
     train: Several[Problems] = Field((), description="The problems that methods may learn from.")
+    history: Several[str] = Field(
+        (), description="Run stores and studies to learn from too, as paths or patterns."
+    )
     test: OneOrMore[Problems] = Field(description="The problems to score them on.")
     dimensions: Several[Size] = Field(
         (), description="Such as `500` or `1000->500`. If empty, each problem has its usual size."

@@ -10,6 +10,7 @@ from emodm.errors import unknown
 from emodm.evolution.names import ALGORITHMS, NEEDS_HISTORY, missing_library
 from emodm.pipeline.problem_spec import is_file
 from emodm.problems.factories import load_factory
+from emodm.problems.registry import ALL_SIMULATORS
 
 T = TypeVar("T")
 
@@ -79,5 +80,8 @@ OneOrMore = Annotated[Several[T], AfterValidator(_not_empty)]
 
 Size = Annotated[Dimension, PlainValidator(_dimension)]
 Count = Annotated[int, Field(ge=1), BeforeValidator(_number)]
-Teacher = Annotated[str, one_of("teacher", [a for a in ALGORITHMS if a not in NEEDS_HISTORY])]
+TEACHERS = "guided", *(name for name in ALGORITHMS if name not in NEEDS_HISTORY)
+Teacher = Annotated[str, one_of("teacher", TEACHERS)]
+SIZE_NAMES = dict.fromkeys(size for sizes in ALL_SIMULATORS.values() for size in sizes)
+SizeName = Annotated[str, choice("size", *SIZE_NAMES)]
 Device = Annotated[Literal["auto", "cpu", "cuda"], choice("device", "auto", "cpu", "cuda")]

@@ -27,18 +27,24 @@ SCORED_BYTES = 8 * 100
 @dataclass(frozen=True)
 class Cost:
     megabytes: int
-    minutes: int
+    seconds: float
     disk_bytes: int
 
     @staticmethod
     def of(*, megabytes: float, seconds: float, disk_bytes: float) -> "Cost":
-        """A job's own work, with its start-up and its files' overhead on top."""
-        minutes = ceil((STARTUP_SECONDS + seconds) / 60)
-        return Cost(ceil(megabytes), minutes, STORE_BYTES + ceil(disk_bytes))
+        """A job's own work, with its files' overhead on top."""
+        return Cost(ceil(megabytes), seconds, STORE_BYTES + ceil(disk_bytes))
+
+    @property
+    def minutes(self) -> int:
+        """To ask a cluster for, with the job's start-up."""
+        return ceil((STARTUP_SECONDS + self.seconds) / 60)
 
 
 def cost(job: jobs.Job) -> Cost:
     match job:
+        case jobs.OwnRunJob():
+            return _generating(job, disk_bytes=2 * FLOAT32_BYTES * job.values)
         case jobs.PromptJob():
             return _evolving(job, disk_bytes=FLOAT32_BYTES * job.values)
         case jobs.BaselineJob():
@@ -48,7 +54,7 @@ def cost(job: jobs.Job) -> Cost:
         case jobs.TrainJob():
             return _training(job)
         case jobs.GenerateJob():
-            return _generating(job)
+            return _generating(job, disk_bytes=SCORED_BYTES * job.problem.n_var)
         case _:
             return _summarising(len(job.inputs))
 
@@ -66,9 +72,10 @@ def disk_notice(plan: Plan) -> str:
 
 
 def _evolving(job: jobs.PromptJob | jobs.BaselineJob, disk_bytes: int) -> Cost:
+    front_values = min(job.evaluations * job.problem.n_var, 4e7)  # See `Ledger`.
     seconds_per_evaluation = job.problem.seconds + 2e-3 + 2e-6 * job.problem.n_var
     return Cost.of(
-        megabytes=PYTHON_MB + 4e-4 * job.population * job.problem.n_var,
+        megabytes=PYTHON_MB + 4e-4 * job.population * job.problem.n_var + 2e-5 * front_values,
         seconds=job.evaluations * seconds_per_evaluation,
         disk_bytes=disk_bytes,
     )
@@ -92,17 +99,18 @@ def _training(job: jobs.TrainJob) -> Cost:
     )
 
 
-def _generating(job: jobs.GenerateJob) -> Cost:
+def _generating(job: jobs.GenerateJob | jobs.OwnRunJob, disk_bytes: int) -> Cost:
     problem, values = job.problem, job.evaluations * job.problem.n_var
-    if job.paper:  # It fits no surrogate, and a very long run records only its front.
+    model, paper = (job.model, job.paper) if isinstance(job, jobs.GenerateJob) else (None, None)
+    if paper:  # It fits no surrogate, and a very long run records only its front.
         values_held, sampling_seconds = min(values, 3e7), 2e-7 * values
     else:
         values_held, sampling_seconds = values, 2e-5 * values + 2e-4 * job.evaluations**2
-    model_bytes = cost(job.model).disk_bytes if job.model else 0
+    model_bytes = cost(model).disk_bytes if model else 0
     return Cost.of(
         megabytes=TORCH_MB + 3e-6 * model_bytes + 4e-5 * values_held,
         seconds=job.evaluations * problem.seconds + sampling_seconds + problem.n_var / 25,
-        disk_bytes=SCORED_BYTES * problem.n_var,
+        disk_bytes=disk_bytes,
     )
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from emodm.evolution.catalogue import users_own
 from emodm.optimise.evolve import evolve
+from emodm.pipeline.history import open_past_runs
 from emodm.pipeline.jobs import BaselineJob, PromptJob
-from emodm.runs.store import load_run, save_run
+from emodm.runs.store import save_run
 
 
 def record_prompt(job: PromptJob) -> None:
@@ -21,7 +22,7 @@ def record_prompt(job: PromptJob) -> None:
 
 
 def run_baseline(job: BaselineJob, seed: int) -> None:
-    history = [load_run(path) for path in job.history]
+    history = open_past_runs(job.prompts, job.history)
     problem = job.problem.build()
     run = evolve(
         problem,
@@ -39,6 +40,6 @@ def run_baseline(job: BaselineJob, seed: int) -> None:
         "algorithm": job.algorithm,
         "options": job.options,
         "training_evaluations": sum(past.evaluations for past in history),
-        "training_seconds": sum(past.provenance["seconds"] for past in history),
+        "training_seconds": sum(past.provenance.get("seconds", 0) for past in history),
     }
     save_run(replace(run, provenance=provenance), job.store(seed))

@@ -3,6 +3,7 @@
 Every `path` is relative to the working folder, and ends in a hash of all that decides its content.
 """
 
+from collections.abc import Sequence
 from typing import Literal
 
 from pydantic import BaseModel, ConfigDict, JsonValue
@@ -22,6 +23,17 @@ class Job(BaseModel):
     @property
     def inputs(self) -> tuple[str, ...]:
         return ()
+
+
+class PastRun(BaseModel):
+    """A run store or study of the user's, with a hash of its content. Its date plays no part."""
+
+    model_config = ConfigDict(frozen=True)
+
+    path: str
+    digest: str
+    n_var: int
+    values: int
 
 
 class PromptJob(Job):
@@ -44,6 +56,10 @@ class PromptJob(Job):
         return max(self.evaluations // self.stride, self.population) * self.problem.n_var
 
 
+class OwnRunJob(PromptJob):
+    """The guided sampler as the teacher. It stores every evaluation; `population` is its batch."""
+
+
 class AttentionJob(Job):
     prompt: PromptJob
 
@@ -54,6 +70,7 @@ class AttentionJob(Job):
 
 class TrainJob(Job):
     prompts: tuple[str, ...]
+    history: tuple[PastRun, ...] = ()
     attention: tuple[str, ...]
     settings: TrainSettings
     values: int
@@ -90,11 +107,12 @@ class BaselineJob(RunJob):
     population: int
     keep: Literal["summary", "final"] = "summary"
     options: dict[str, JsonValue] = {}
-    history: tuple[str, ...] = ()
+    prompts: tuple[str, ...] = ()
+    history: tuple[PastRun, ...] = ()
 
     @property
     def inputs(self) -> tuple[str, ...]:
-        return self.history
+        return self.prompts
 
 
 class External(BaseModel):
@@ -144,8 +162,11 @@ class Missing(BaseModel):
     seeds: tuple[int, ...]
 
     def __str__(self) -> str:
-        seeds = f"seed{'s' * (len(self.seeds) > 1)} {', '.join(map(str, self.seeds))}"
-        return f"{self.method} on {self.problem}, {seeds}"
+        return with_seeds(f"{self.method} on {self.problem}", self.seeds)
+
+
+def with_seeds(title: str, seeds: Sequence[object]) -> str:
+    return f"{title}, seed{'s' * (len(seeds) > 1)} {', '.join(map(str, seeds))}" if seeds else title
 
 
 class RankJob(Job):

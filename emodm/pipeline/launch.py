@@ -13,6 +13,11 @@ import sys
 ADDRESS = "EMODM_PRELOADER"
 """The environment variable that names the preloading process's socket."""
 
+KILLED = "the job was killed; was it out of memory?"
+
+SILENT = "EMODM_SILENT"
+"""The environment variable that says that the workflow shows failures itself, from their logs."""
+
 
 def launch(stage: str, job: str, log: str, **arguments: object) -> None:
     """Run a job, given as JSON, with its output in `log`. Exit with its message if it fails."""
@@ -22,10 +27,10 @@ def launch(stage: str, job: str, log: str, **arguments: object) -> None:
             connection.connect(address)
             connection.sendall(json.dumps(request).encode() + b"\n")
             reply = connection.makefile().readline()
-        failure = json.loads(reply) if reply else "the job was killed; was it out of memory?"
+        failure = json.loads(reply) if reply else KILLED
     else:
         from emodm.pipeline.stages import run_stage
 
         failure = run_stage(stage, job, log, arguments)
     if failure:
-        sys.exit(f"error in {stage}: {failure} (log: {log})")
+        sys.exit(1 if os.environ.get(SILENT) else f"error in {stage}: {failure} (log: {log})")

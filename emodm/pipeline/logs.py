@@ -1,14 +1,17 @@
 """A job's log, and the account of failed jobs that is read back from the logs."""
 
 import os
+import re
 import sys
 import traceback
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from emodm.errors import EmodmError
+from emodm.pipeline.jobs import with_seeds
+from emodm.text import listed
 
 FAILED = "\nfailed: "
 """What stands before the cause, at the end of a failed job's log."""
@@ -45,16 +48,39 @@ def cause(error: BaseException) -> str:
     return text
 
 
-def failures(folder: Path, since: float) -> str:
-    """Each cause once, with one of its logs. A mistake in a module fails every seed alike."""
+def note_failure(log: Path, why: str) -> None:
+    """For a job that could not write its cause itself."""
+    log.parent.mkdir(parents=True, exist_ok=True)
+    with log.open("a", errors="replace") as file:
+        print(FAILED + why, file=file)
+
+
+def noted_failure(log: Path) -> str:
+    """The cause at the end of a log, if there is one."""
+    text = log.read_text(errors="replace") if log.exists() else ""
+    _, failed, why = text.rpartition(FAILED)
+    return why.strip() if failed else ""
+
+
+def failures(folder: Path, since: float, title: Callable[[str], str]) -> str:
+    """Each cause once, with its jobs and one log. A mistake in a module fails every seed alike."""
     logs = defaultdict(list)
     for log in sorted(folder.rglob("*.log")):
-        if log.stat().st_mtime >= since:
-            _, failed, why = log.read_text(errors="replace").rpartition(FAILED)
-            if failed:
-                logs[why.strip()].append(log)
+        if log.stat().st_mtime >= since and (why := noted_failure(log)):
+            logs[why].append(log)
     lines = [
-        f"error in {len(found)} job{'s' * (len(found) > 1)}: {why}\n    log: {found[0]}"
+        f"error in {len(found)} job{'s' * (len(found) > 1)}: {why}\n"
+        f"    {listed(_titles(found, title))}\n    log: {found[0]}"
         for why, found in list(logs.items())[:LISTED_CAUSES]
     ]
     return "\n".join([*lines, "The other results are kept, and the same command runs the rest."])
+
+
+def _titles(logs: list[Path], title: Callable[[str], str]) -> list[str]:
+    seeds: dict[str, list[int]] = defaultdict(list)
+    for log in logs:
+        if seed := re.fullmatch(r"seed-(\d+)", log.stem):
+            seeds[log.parent.name].append(int(seed[1]))
+        else:
+            seeds[log.stem] = []
+    return [with_seeds(title(name), sorted(own)) for name, own in seeds.items()]

@@ -23,6 +23,7 @@ class Plan:
         self._problems: dict[tuple[str, int], ProblemSpec] = {}
         self._entries: dict[tuple[str, int], list[jobs.Entry]] = defaultdict(list)
         self._labels: dict[str, list[str]] = defaultdict(list)
+        self._titles: dict[str, str] = {}
         self._external: dict[tuple[str | None, ...], str] = {}
         for index, experiment in enumerate(config.experiments):
             with at(f"{source}: experiments.{index}", "."):
@@ -35,6 +36,21 @@ class Plan:
         if isinstance(job, jobs.RunJob):
             return tuple(job.store(seed) for seed in range(self.config.seeds))
         return (job.path,)
+
+    def title(self, name: str) -> str:
+        """A job in the user's words. A run that experiments share has its first label."""
+        match job := self.jobs.get(name):
+            case jobs.RunJob():
+                return self._titles[job.path]
+            case jobs.PromptJob():
+                return f"teacher {job.teacher} on {_case_title(job.problem)}, seed {job.seed}"
+            case jobs.AttentionJob():
+                return f"attention of {job.prompt.teacher} on {_case_title(job.prompt.problem)}"
+            case jobs.TrainJob():
+                return f"training for {self._titles[job.path]}"
+            case jobs.EvaluateJob():
+                return f"scoring {_case_title(job.problem)}"
+        return name.partition("-")[0]
 
     def summaries(
         self, exists: Callable[[str], bool]
@@ -90,6 +106,9 @@ class Plan:
     ) -> tuple[tuple[str, ...], jobs.External | None]:
         if not method.files:
             self._add(*(needed := method_jobs(self.config, experiment, case, method)))
+            title = f"{method.title} on {_case_title(case.problem, case.train_n_var)}"
+            for job in needed:
+                self._titles.setdefault(job.path, title)
             return self.outputs(needed[-1]), None
         problem = case.problem
         fields: dict[str, object] = {
@@ -113,11 +132,15 @@ def _with_existing(entry: jobs.Entry, exists: Callable[[str], bool]) -> jobs.Ent
 def _missing(problem: ProblemSpec, entries: list[jobs.Entry]) -> Iterator[jobs.Missing]:
     for entry in entries:
         if seeds := tuple(seed for seed, run in enumerate(entry.runs) if not run):
-            trained = f"{entry.train_n_var}->" * (entry.train_n_var not in (None, problem.n_var))
-            case = f"{problem.label} (d={trained}{problem.n_var})"
+            case = _case_title(problem, entry.train_n_var)
             yield jobs.Missing(
                 experiment=entry.experiment, method=entry.method, problem=case, seeds=seeds
             )
+
+
+def _case_title(problem: ProblemSpec, train_n_var: int | None = None) -> str:
+    trained = f"{train_n_var}->" * (train_n_var not in (None, problem.n_var))
+    return f"{problem.label} (d={trained}{problem.n_var})"
 
 
 def _evaluate(problem: ProblemSpec, entries: tuple[jobs.Entry, ...]) -> jobs.EvaluateJob:

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ConfigDict
 
 from emodm.errors import EmodmError
-from emodm.pipeline.sources import content_digest, simulator_files
+from emodm.pipeline.sources import conditions_digest, content_digest, simulator_files
 from emodm.pipeline.versions import digest, version
 from emodm.problems.factories import factory_source
-from emodm.problems.registry import FAMILIES, SIMULATORS, get_problem
+from emodm.problems.registry import ALL_SIMULATORS, FAMILIES, get_problem
 from emodm.space.codec import Codec
 
 if TYPE_CHECKING:
@@ -93,21 +93,22 @@ def _build(name: str, options: dict[str, Any]) -> Problem:
 
 def _source(name: str, problem: Problem) -> str | None:
     if is_file(name):
-        return content_digest([problem.path, *simulator_files(problem)])
+        files = content_digest([problem.path, *simulator_files(problem)])
+        return digest(files, conditions_digest(problem.conditions))
     return content_digest([factory_source(name)]) if ":" in name else None
 
 
 def _unstated(name: str) -> dict[str, Any]:
     """What a built-in problem takes where the config says nothing."""
-    if name in SIMULATORS:
-        return {"size": "small", "instance": 0}
+    if name in ALL_SIMULATORS:
+        return {"size": ALL_SIMULATORS[name][0], "instance": 0}
     return {"instance": 0} if name in FAMILIES else {}
 
 
 def _label(name: str, options: dict[str, Any]) -> str:
     label = Path(name).stem if is_file(name) else name.rpartition(":")[2]
     options = _unstated(name) | options
-    if len(SIMULATORS.get(name, ())) > 1:
+    if len(ALL_SIMULATORS.get(name, ())) > 1:
         label += f"-{options['size']}"
     if "instance" in options:
         label += f"#{options['instance']}"

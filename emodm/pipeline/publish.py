@@ -18,7 +18,8 @@ ABANDONED_SECONDS = 24 * 3600
 def originals(report: ReportJob) -> dict[Path, Path]:
     """Each fixed name, with the hashed file or folder that it must equal."""
     ranking, pages = Path(report.ranking), Path(report.path)
-    homes = {"scores.csv": ranking, "ranking.csv": ranking, "tables": pages, "report.html": pages}
+    homes = dict.fromkeys(["scores.csv", "ranking.csv"], ranking)
+    homes |= dict.fromkeys(["tables", "report_figures", "report.html"], pages)
     return {RESULTS / name: home / name for name, home in homes.items()}
 
 

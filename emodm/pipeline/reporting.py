@@ -10,7 +10,7 @@ from emodm.report.comparison import write_report
 
 
 def report(job: ReportJob) -> None:
-    """Write `report.html`, and its tables as CSV and LaTeX."""
+    """Write `report.html`, its tables as CSV and LaTeX, and its figures as PDF and CSV."""
     cards = [Scorecard.load(path) for path in job.scores]
     attention = [attention_section(job.attention)] if job.attention else []
     with atomic(job.path) as draft:

@@ -16,14 +16,17 @@ from filelock import FileLock, Timeout
 
 from emodm.errors import EmodmError
 from emodm.pipeline import publish
+from emodm.pipeline.cluster import lacks_gpus
 from emodm.pipeline.config import load_config
 from emodm.pipeline.costs import cost, disk_notice
-from emodm.pipeline.engine import Engine
+from emodm.pipeline.engine import DueJob, Engine
 from emodm.pipeline.external import read_front
-from emodm.pipeline.jobs import AttentionJob, EvaluateJob, GenerateJob, Job
+from emodm.pipeline.jobs import AttentionJob, EvaluateJob, GenerateJob, Job, with_seeds
+from emodm.pipeline.launch import SILENT
 from emodm.pipeline.logs import failures
 from emodm.pipeline.plan import Plan
 from emodm.pipeline.preloader import start_preloader
+from emodm.pipeline.progress import Progress, Task
 from emodm.pipeline.salvage import report_the_rest
 from emodm.samplers.budget import warn_of_blind_batch
 from emodm.space.codec import Codec
@@ -40,6 +43,7 @@ class Session:
 
     def __init__(self, workflow: Any) -> None:
         self._engine = Engine(workflow)
+        self._progress: Progress | None = None
         try:
             self.config, source = load_config(workflow.configfiles, workflow.config_settings.config)
             self.plan = Plan(self.config, source)
@@ -68,6 +72,7 @@ class Session:
 
     def unpublished(self, wildcards: Any) -> tuple[str, ...]:
         """The hashed results to publish. Their dates cannot tell if that is due; a notice does."""
+        self._engine.plan_quickly()
         report = self.plan.report
         return report.ranking, report.path, *publish.notice_if_outdated(report)
 
@@ -77,9 +82,13 @@ class Session:
 
     def resources(self, device: str = "cpu") -> dict[str, object]:
         """Memory and minutes from the job's size, doubled at each retry, and where to send it."""
-        slurm, gpu = self.config.slurm, device != "cpu"
-        partition = slurm.gpu_partition if gpu and slurm.gpu_partition else slurm.partition
-        optional = {"gpu": int(gpu), "slurm_partition": partition, "slurm_account": slurm.account}
+        slurm = self.config.slurm
+        partition = slurm.partition if device == "cpu" else slurm.gpu_partition or slurm.partition
+        optional = {"slurm_partition": partition, "slurm_account": slurm.account}
+
+        def gpu(wildcards: Any) -> int:
+            """SLURM refuses a job that asks for what its partition does not have."""
+            return int(not (device == "auto" and self._engine.on_cluster and lacks_gpus(partition)))
 
         def mem_mb(wildcards: Any, attempt: int) -> int:
             return cost(self._job(wildcards)).megabytes << (attempt - 1)
@@ -87,7 +96,8 @@ class Session:
         def runtime(wildcards: Any, attempt: int) -> int:
             return cost(self._job(wildcards)).minutes << (attempt - 1)
 
-        return {"mem_mb": mem_mb, "runtime": runtime} | {k: v for k, v in optional.items() if v}
+        sized = {"mem_mb": mem_mb, "runtime": runtime} | ({} if device == "cpu" else {"gpu": gpu})
+        return sized | {key: value for key, value in optional.items() if value}
 
     def environment(self, device: str = "cpu") -> str | Callable[[Any], str]:
         """The conda environment. With `auto`, the GPU's on a cluster or beside a GPU driver."""
@@ -117,6 +127,17 @@ class Session:
         self._engine.lift_default_rate()
         if self.config.preload and self._engine.runs_jobs_in_own_python:
             self._preloader = start_preloader()
+        if self._engine.is_brief and (due := self._engine.due_jobs()):
+            tasks = {number: self._task(job) for number, job in due.items()}
+            shown = partial(Progress, tasks, on_cluster=self._engine.on_cluster)
+            self._progress = self._engine.divert_console(shown)
+            if self._progress and not self._engine.on_cluster:
+                os.environ[SILENT] = "1"
+
+    def announce_success(self) -> None:
+        if self._progress:
+            self._progress.close()
+        self.announce_report()
 
     def announce_report(self) -> None:
         """Print the report's path, if it is that of the current config."""
@@ -125,13 +146,17 @@ class Session:
 
     def announce_failures(self) -> None:
         """Repeat the causes, which other jobs have scrolled out of sight, and report the rest."""
-        print(failures(publish.RESULTS / "logs", self._started), file=sys.stderr)
+        if self._progress:
+            self._progress.close()
+        print(failures(publish.RESULTS / "logs", self._started, self.plan.title), file=sys.stderr)
         if not self._interrupted and (outcome := report_the_rest(self.plan)):
             print(outcome, file=sys.stderr)
 
     def _interrupt(self, handler: Callable[..., object], number: int, frame: object) -> None:
         """Someone who stops the pipeline does not want to wait for a report."""
         self._interrupted = True
+        if self._progress:
+            self._progress.stopping = True
         if number == signal.SIGINT:
             handler(number, frame)
         else:  # Snakemake's handler takes a lock, which the interrupted thread may be holding.
@@ -145,6 +170,12 @@ class Session:
                 for entry in job.entries:
                     for path in filter(None, entry.runs if entry.external else ()):
                         read_front(path, codec, None)
+
+    def _task(self, due: DueJob) -> Task:
+        name, seed = due.wildcards.get("name", due.rule), due.wildcards.get("seed")
+        title = with_seeds(self.plan.title(name), [seed] if seed else [])
+        seconds = cost(self.plan.jobs[name]).seconds if name in self.plan.jobs else 0
+        return Task(title, due.rule, seconds, due.outputs, Path(due.logs[0]) if due.logs else None)
 
     def _job(self, wildcards: Any) -> Job:
         if wildcards.name not in self.plan.jobs:

@@ -34,6 +34,7 @@ class Stage:
 
 STAGES = {
     "prompts": Stage("emodm.pipeline.evolving:record_prompt", jobs.PromptJob, ("scipy.optimize",)),
+    "own_runs": Stage("emodm.pipeline.learning:record_own_run", jobs.OwnRunJob),
     "attention": Stage("emodm.pipeline.attending:attend", jobs.AttentionJob, ("distributed",)),
     "train": Stage("emodm.pipeline.learning:fit_model", jobs.TrainJob, ("torch._dynamo",)),
     "generate": Stage("emodm.pipeline.learning:generate", jobs.GenerateJob),

@@ -15,6 +15,7 @@ from emodm.pipeline.code_digest import Cuts, code_digest
 _EVOLVING = "pipeline.stages", "pipeline.evolving"
 _TRAINING = "pipeline.stages", "pipeline.learning", "study.training"
 _GENERATING = "pipeline.stages", "pipeline.learning", "optimise.minimize"
+_GUIDED = *_GENERATING, "samplers.guided", "diffusion"
 CODE = {
     "problems": ("pipeline.problem_spec", "problems"),
     "problem_files": ("optimise.file_problem", "simulation"),
@@ -24,7 +25,8 @@ CODE = {
     "attention": ("pipeline.attending",),
     "train_prior": (*_TRAINING, "diffusion"),
     "train_noise": (*_TRAINING, "samplers.paper"),
-    "generate_guided": (*_GENERATING, "samplers.guided", "diffusion"),
+    "own_runs": _GUIDED,
+    "generate_guided": _GUIDED,
     "generate_paper": (*_GENERATING, "samplers.paper", "samplers.paper_trace"),
     "evaluate": ("pipeline.scoring",),
     "rank": ("pipeline.ranking",),
@@ -44,7 +46,8 @@ CUTS: Cuts = {
     "samplers.model": ("diffusion", "samplers.paper"),
     "samplers.settings": ("diffusion", "samplers.paper"),
     "study.training": ("diffusion", "samplers.paper"),
-    # The pipeline's history is never a study.
+    # A study in the history is hashed by the results that it gives.
+    "pipeline.history": ("study.history",),
     "study.past_runs": ("study",),
 }
 """Imports that are not followed, so that tuning one method spares the others' runs."""

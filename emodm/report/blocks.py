@@ -38,6 +38,8 @@ class Figure:
     title: str = ""
     height: int = 380
     wide: bool = True
+    links: Mapping[str, str] = field(default_factory=dict)
+    """The figure's files by label, as paths from the page's folder."""
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The report of a comparison: one page, and its tables as files."""
+"""The report of a comparison: one page, and its tables and figures as files."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,10 +13,8 @@ from emodm.ranking.scorecard import Record, Scorecard
 from emodm.report.blocks import Block, Figure, Picker, Section, Table, Text
 from emodm.report.costs import cost_figures, cost_table
 from emodm.report.exports import export, file_name
-from emodm.report.front_figures import front_figure
 from emodm.report.indicator_tables import STATISTICS, indicator_table, transfer_table
 from emodm.report.page import COLOURS, write_page
-from emodm.report.profile_figures import denoising_figure, profile_figure
 from emodm.report.rank_figures import (
     bootstrap_figure,
     friedman_figure,
@@ -47,7 +45,7 @@ def write_report(
     appendix: Sequence[Section] = (),
     missing: Table | None = None,
 ) -> None:
-    """Write `report.html` and `tables/`. With `cards` it also shows fronts, profiles and costs."""
+    """Write `report.html` and `tables/`. `cards` add costs, and figures with their files."""
     methods = [c.reference for c in comparisons] + [m for c in comparisons for m in c.methods]
     colours = dict(zip(dict.fromkeys(methods), cycle(COLOURS)))
     sections = [summary_section(comparisons, missing)]
@@ -55,7 +53,7 @@ def write_report(
         export(folder / "tables", "missing", missing)
     for comparison in comparisons:
         name = comparison.experiment
-        chapter = _Chapter(comparison, cards, colours, folder / "tables" / file_name(name))
+        chapter = _Chapter(comparison, cards, colours, folder)
         sections += [
             Section("Indicators", chapter.indicators(), name),
             Section("Ranking", chapter.ranking(), name),
@@ -74,9 +72,10 @@ class _Chapter:
         comparison: Comparison,
         cards: Sequence[Scorecard],
         colours: Mapping[str, str],
-        folder: Path,
+        home: Path,
     ) -> None:
-        self._comparison, self._colours, self._folder = comparison, colours, folder
+        self._comparison, self._colours, self._home = comparison, colours, home
+        self._folder = home / "tables" / file_name(comparison.experiment)
         self._caveats = [note for note in comparison.notes if note != comparison.disagreement]
         self._evidence = _evidence(comparison, cards) if cards else {}
 
@@ -130,10 +129,9 @@ class _Chapter:
         for case, verdict in verdicts.items():
             blocks: list[Block] = []
             if case in self._evidence:
-                card, records = self._evidence[case]
+                card, _ = self._evidence[case]
                 blocks += [Text(_REFERENCES[card.reference], note=True)] if card.pooled else []
-                draw = (front_figure, profile_figure, denoising_figure)
-                blocks += filter(None, (figure(card, records, self._colours) for figure in draw))
+                blocks += self._figures(case)
             matrices = {"Means": [decisions[case]], "Normalised": [normal[case]]}
             blocks += [rankings[case], Picker("Matrix", matrices), *self._robustness(verdict)]
             views[case] = [
@@ -150,6 +148,14 @@ class _Chapter:
     def costs(self) -> list[Block]:
         table = self._exported("costs", cost_table(self._comparison))
         return [table, *cost_figures(self._comparison, self._colours)]
+
+    def _figures(self, case: str) -> list[Figure]:
+        from emodm.report.figure_files import problem_figures  # A table of scores needs none.
+
+        (card, records), name = self._evidence[case], self._comparison.experiment
+        return problem_figures(
+            card, records, self._colours, home=self._home, experiment=name, case=case
+        )
 
     def _robustness(self, verdict: Verdict) -> list[Block]:
         figures = [bootstrap_figure(verdict, rule) for rule in RULES]

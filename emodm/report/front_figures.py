@@ -22,14 +22,11 @@ def front_figure(
     card: Scorecard, records: Mapping[str, Record], colours: Mapping[str, str]
 ) -> Figure:
     """A scatter in two or three objectives, and otherwise a line per point across them."""
-    m = len(card.objectives)
-    front = np.reshape(card.front, (-1, m))
-    sets = {name: np.reshape(record.front, (-1, m)) for name, record in records.items()}
-    within = _within_view(sets, front)
+    m, (front, sets) = len(card.objectives), point_sets(card, records)
+    within = within_view(sets, front)
     far = [name for name in sets if len(sets[name]) and name not in within]
     shown = list(within) if m <= 3 else list(within)[:1]
-    reference = "pooled front" if card.pooled else "reference front"
-    data, strays = [_trace(front, front, GREY) | {"name": reference}], {}
+    data, strays = [_trace(front, front, GREY) | {"name": reference_name(card)}], {}
     for (name, points), symbol in zip(sets.items(), cycle(SYMBOLS)):
         if name in within and m > 1:
             points, strays[name] = points[within[name]], points[~within[name]]
@@ -53,7 +50,18 @@ def front_figure(
     return Figure({"data": data, "layout": layout}, caption, "Fronts", HEIGHT, wide=False)
 
 
-def _within_view(sets: Mapping[str, Array], front: Array) -> dict[str, Mask]:
+def point_sets(card: Scorecard, records: Mapping[str, Record]) -> tuple[Array, dict[str, Array]]:
+    """The reference front, and each method's points."""
+    shape = -1, len(card.objectives)
+    sets = {name: np.reshape(record.front, shape) for name, record in records.items()}
+    return np.reshape(card.front, shape), sets
+
+
+def reference_name(card: Scorecard) -> str:
+    return "pooled front" if card.pooled else "reference front"
+
+
+def within_view(sets: Mapping[str, Array], front: Array) -> dict[str, Mask]:
     """The sets that lie mostly near the front, each with the mask of its points that do."""
     reach = {n: np.abs(unit_box(F, front) - 0.5).max(axis=1) for n, F in sets.items() if len(F)}
     limit = FAR * max(min(map(np.median, reach.values()), default=0.0), 1.0)

@@ -34,7 +34,7 @@ def profile_figure(
         bands.append(style | outline | {"showlegend": False, "hoverinfo": "skip"})
         last = {"size": [0] * (len(x) - 1) + [8], "opacity": 1, "line": {"width": 0}}
         lines.append(style | {"x": x, "y": median, "mode": "lines+markers", "marker": last})
-    igd = _igd_name(card)
+    igd = igd_name(card)
     layout = {
         "xaxis": log_axis("Evaluations", np.concatenate([line["x"] for line in lines])),
         "yaxis": log_axis(igd, np.concatenate([trace["y"] for trace in bands + lines])),
@@ -64,17 +64,17 @@ def denoising_figure(
         return None
     layout = {
         "xaxis": {"title": {"text": "Steps of reverse diffusion"}},
-        "yaxis": log_axis(_igd_name(card), np.concatenate([trace["y"] for trace in data])),
+        "yaxis": log_axis(igd_name(card), np.concatenate([trace["y"] for trace in data])),
         "showlegend": True,
     }
     return Figure(
         {"data": data, "layout": layout},
         "One run's population, evaluated on the side. The sampler sees none of these values, and "
         "they are not counted as its evaluations.",
-        f"{_igd_name(card)} during the paper's sampler",
+        f"{igd_name(card)} during the paper's sampler",
         height=300,
     )
 
 
-def _igd_name(card: Scorecard) -> str:
+def igd_name(card: Scorecard) -> str:
     return "Scaled IGD" if card.unlike else "IGD"

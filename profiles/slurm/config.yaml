@@ -19,5 +19,6 @@ latency-wait: 60
 group-components:
   - "{name}=30"
   - prompts=8
+  - own_runs=8
   - attention=8
   - evaluate=16

@@ -11,6 +11,7 @@ from typer.testing import CliRunner
 
 from emodm.cli import app
 from emodm.errors import EmodmError
+from emodm.pipeline.engine import BRIEF
 from emodm.yaml_file import load_yaml
 
 
@@ -71,10 +72,10 @@ def test_every_core_is_used_unless_a_flag_says_otherwise(emodm, flags, cores):
     assert emodm("pipeline", "--preset", "smoke", *flags).cores == expected
 
 
-@pytest.mark.parametrize("flags", [[], ["--slurm"], ["--executor", "slurm"], ["--quiet", "host"]])
-def test_only_a_plain_local_run_leaves_out_the_details_of_each_job(emodm, flags):
-    quiet = emodm("pipeline", "--preset", "smoke", *flags).quiet or []
-    assert ("rules" in map(str, quiet)) == (not flags)
+@pytest.mark.parametrize("flags", [[], ["--slurm"], ["--quiet", "host"]])
+def test_the_details_of_each_job_are_left_out_unless_the_user_asks(emodm, flags):
+    quiet = emodm("pipeline", "--preset", "smoke", *flags).quiet
+    assert (set(map(str, quiet)) == BRIEF) == ("--quiet" not in flags)
 
 
 def test_seeds_join_the_users_own_overrides(emodm):

@@ -40,6 +40,8 @@ def of_kind(plan, kind):
         ({"methods": ["absent:make"]}, "methods.0: absent:make: there is no module 'absent'"),
         ({"methods": ["mine.make"]}, "methods.0: mine.make: write your own method as module:fac"),
         ({"prompts": {"teachers": ["nsga3"]}}, "prompts.teachers.0: unknown teacher 'nsga3'"),
+        ({"prompts": {"teachers": "guided"}}, "methods.1: paper learns from populations"),
+        ({"history": "past/*"}, "history: past/*: no study or stored run matches"),
         ({"evaluations": 0}, "evaluations: should be greater than or equal to 1"),
         ({"evaluations": True}, "evaluations: should be a number"),
         ({"evaluations": 399}, "methods.1: paper needs 400 evaluations for T = 4"),
@@ -151,7 +153,7 @@ def test_a_test_problem_of_its_own_size_gets_prompts_of_that_size(folder, plan_o
 def test_a_peer_that_needs_history_gets_the_guided_samplers_prompts(folder, plan_of):
     folder.experiment["methods"] = ["guided", "warm_nsga2"]
     plan = plan_of(folder.config)
-    assert of_kind(plan, jobs.BaselineJob)[0].history == of_kind(plan, jobs.TrainJob)[0].prompts
+    assert of_kind(plan, jobs.BaselineJob)[0].prompts == of_kind(plan, jobs.TrainJob)[0].prompts
 
 
 def test_the_order_of_training_problems_and_labels_rerun_no_optimiser(folder, plan_of):
@@ -219,7 +221,7 @@ def test_the_paper_preset_makes_hundreds_of_submissions(preset):
 def test_no_preset_trains_on_what_it_tests(preset, name):
     plan = preset(name)
     for run in of_kind(plan, jobs.GenerateJob):
-        prompts = [job for job in of_kind(plan, jobs.PromptJob) if run.model]
+        prompts = [j for j in plan.jobs.values() if isinstance(j, jobs.PromptJob) and run.model]
         seen = {job.problem.label for job in prompts if job.path in run.model.prompts}
         assert run.problem.label not in seen
     assert of_kind(plan, jobs.TrainJob)

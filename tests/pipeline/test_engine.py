@@ -32,4 +32,6 @@ def test_internals_that_are_frozen_retyped_or_gone_are_left_as_they_are(dag):
     before, engine = repr(workflow), Engine(workflow)
     engine.protect_group()
     engine.lift_default_rate()
+    engine.plan_quickly()
+    assert engine.due_jobs() == {}
     assert (repr(workflow), engine.runs_jobs_in_own_python) == (before, False)

@@ -1,5 +1,7 @@
 """Fronts that were computed elsewhere, beside the pipeline's own runs."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -32,7 +34,12 @@ def test_they_are_scored_ranked_and_drawn_and_claim_no_budget(folder, external):
     assert scores["evaluations"].fillna(-1).tolist() == [50, 50, -1, -1]
     ranking = pd.read_csv(folder.path / "results/tables/e/overall-ranking.csv", na_filter=False)
     assert ranking.iloc[0, :3].tolist() == ["LMEA", "n/a", 1]
-    assert "LMEA" in (folder.path / "results/report.html").read_text()
+    page = (folder.path / "results/report.html").read_text()
+    assert "LMEA" in page
+    links = re.findall(r'class="file" href="(.*?)"', page)
+    assert [(folder.path / "results" / link).is_file() for link in links] == [True] * 4
+    drawn = pd.read_csv(folder.path / "results/report_figures/e/zdt1-d30-fronts.csv")
+    np.testing.assert_allclose(drawn.set_index("method").loc["LMEA"], FRONT + 0.2)
 
 
 def test_an_edited_file_is_scored_again_and_nothing_else_runs(folder, external, plan_of):

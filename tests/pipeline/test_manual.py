@@ -66,10 +66,16 @@ def test_the_example_of_ones_own_problem_and_algorithm_runs(root, folder):
 
 
 def test_the_example_config_gives_a_plan_with_the_clusters_keys(root, plan_of):
-    texts = [examples(root / "docs/pipeline.md", "yaml")[1]]
+    texts = [examples(root / "docs/pipeline.md", "yaml")[2]]
     texts += examples(root / "docs/cluster.md", "yaml")
     plan = plan_of(yaml.safe_load("".join(texts)))
     assert plan.config.slurm.account == "my-project"
     assert plan.report.methods == {
         "large": ("guided", "guided/no-model", "paper/A", "paper/xi=T", "nsga2", "moead@20000")
     }
+
+
+def test_the_example_of_transfer_both_ways_trains_one_model(root, plan_of):
+    plan = plan_of(yaml.safe_load(examples(root / "docs/pipeline.md", "yaml")[1]))
+    folders = [job.path.split("/")[1] for job in plan.jobs.values()]
+    assert [folders.count(name) for name in ("own_runs", "models", "generated")] == [8, 1, 4]

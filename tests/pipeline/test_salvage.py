@@ -21,6 +21,12 @@ def test_the_other_runs_are_reported_until_the_failed_one_succeeds(fragile):
     assert failed.returncode != 0
     assert "Missing: mine:fragile on zdt1 (d=30), seed 0." in failed.stderr
     assert f"The report of the other runs is {results / 'report.html'}" in failed.stderr
+    said = failed.stderr.splitlines()
+    assert failed.stderr.count("failed: mine:fragile on zdt1 (d=30), seed 0: mine.py") == 1
+    assert any(line.startswith("3/9 jobs, 1 failed in ") for line in said)
+    assert not [line for line in said if "jobid" in line or "Traceback" in line]
+    (log,) = fragile.path.glob(".snakemake/log/*.log")
+    assert log.read_text().count("localrule baselines:") == 4
     partial = fragile.scores()
     assert partial["seed"].tolist() == [0, 1, 1]
     missing = pd.read_csv(results / "tables/missing.csv")
@@ -47,7 +53,7 @@ def test_whoever_stops_the_pipeline_waits_for_no_report(fragile):
     with subprocess.Popen(
         fragile.command(), cwd=fragile.path, stderr=subprocess.PIPE, text=True
     ) as process:
-        next(line for line in process.stderr if line.startswith("Finished job"))
+        next(line for line in process.stderr if " running: " in line)
         process.send_signal(signal.SIGTERM)
         assert "Missing:" not in process.stderr.read()
     assert not (fragile.path / "results/report.html").exists()

@@ -5,6 +5,7 @@ from typing import get_args
 import pytest
 from pydantic import BaseModel
 
+import emodm
 from emodm.pipeline.config import Config
 from emodm.pipeline.versions import CODE, version
 
@@ -40,6 +41,7 @@ CHANGES = {
     "Config.device": ("cpu", None),
     "Config.generate_device": ("cuda", None),
     "Config.dask_scheduler": ("tcp://127.0.0.1:8786", None),
+    "Experiment.history": ("past", None),
     "Experiment.name": ("other", None),
     "Experiment.dimensions": ([12], None),
     "Experiment.evaluations": (900, None),
@@ -112,6 +114,8 @@ def test_a_key_reaches_a_hashed_path(folder, plan_of, name, default):
             (folder.path / file).write_text("1,2")
         own = {"name": "pymoo.algorithms.moo.nsga2:NSGA2"}
         folder.experiment["methods"] += [own, {"name": "external", "files": "a.csv"}]
+    if name == "Experiment.history":
+        emodm.evolve(emodm.get_problem("zdt1"), "random", evaluations=4, store="past")
     before = outputs(plan_of(folder.config))
     model, key = name.split(".")
     value, place = CHANGES.get(name) or (nudged(default), None)

@@ -13,6 +13,7 @@ from emodm.pipeline.stages import STAGES
 from emodm.pipeline.versions import CODE, CUTS
 
 ARGUMENTS = {
+    "own_runs": {"device": "cpu"},
     "attention": {"threads": 1, "scheduler": None},
     "train": {"threads": 1, "device": "cpu"},
     "generate": {"seed": 0, "device": "cpu"},
@@ -56,6 +57,8 @@ def files_called(function, *arguments, **keywords):
 
 def test_no_job_runs_code_that_its_version_leaves_out(folder, plan_of):
     folder.experiment["methods"].append({"name": "warm_nsga2", "evaluations": 120})
+    own = {"teachers": "guided", "evaluations": 10}
+    folder.experiment["methods"].append({"name": "warm_nsga2", "evaluations": 8, "prompts": own})
     rules = {stage.job: rule for rule, stage in STAGES.items() if rule != "publish"}
     seen = set()
     for job in plan_of(folder.config).jobs.values():
@@ -73,8 +76,8 @@ def test_no_job_runs_code_that_its_version_leaves_out(folder, plan_of):
     ("module", "stages"),
     [
         ("evolution.teacher.algorithm", {"default_teacher"}),
-        ("samplers.guided.sampler", {"generate_guided"}),
-        ("diffusion.denoiser", {"train_prior", "generate_guided"}),
+        ("samplers.guided.sampler", {"own_runs", "generate_guided"}),
+        ("diffusion.denoiser", {"train_prior", "own_runs", "generate_guided"}),
         ("samplers.paper.sampler", {"train_noise", "generate_paper"}),
         ("evolution.moead", {"prompts", "baselines"}),
         ("ranking.comparison", {"rank", "report"}),

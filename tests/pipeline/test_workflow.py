@@ -146,8 +146,8 @@ def test_a_failing_job_spares_the_others_and_leaves_no_old_scores(finished):
     finished.experiment["methods"] += ["mine:fragile", "random", "diagonal"]
     failed = finished.run("--cores", "1", check=False)
     assert failed.returncode != 0
-    last_words = failed.stderr.rpartition("Finished job")[2]
-    assert "error in 1 job: mine.py, line 24: RuntimeError: the licence server is" in last_words
+    why = "mine.py, line 24: RuntimeError: the licence server is down"
+    assert f"error in 1 job: {why}\n    mine:fragile on zdt2 (d=12->8), seed 0\n" in failed.stderr
     assert {"diagonal", "mine:fragile"} & set(finished.scores()["method"]) == {"diagonal"}
     assert finished.planned() == SCORING + Counter(baselines=1)
 
@@ -157,7 +157,7 @@ def test_a_damaged_model_is_an_error_that_names_it(finished):
     model.write_bytes(model.read_bytes()[:-8])
     failed = finished.run("--forcerun", "generate", check=False)
     assert failed.returncode != 0
-    assert f"error in generate: results/models/{model.name}" in failed.stderr
+    assert f"failed: paper on zdt2 (d=12->8), seed 0: results/models/{model.name}" in failed.stderr
 
 
 def test_a_live_pipeline_keeps_a_second_one_out(finished):
@@ -172,7 +172,7 @@ def test_a_pipeline_killed_at_random_moments_ends_with_the_scores_of_an_unbroken
     shutil.rmtree(finished.path / "results")
     for kill in (os.killpg, os.kill, os.killpg):  # with its jobs, or leaving them behind
         with subprocess.Popen(
-            finished.command(),
+            finished.command("--quiet", "host"),
             cwd=finished.path,
             stderr=subprocess.PIPE,
             text=True,
@@ -205,7 +205,7 @@ def test_a_snakemake_with_other_internals_still_runs_and_publishes(finished):
     )
     (finished.path / "results/scores.csv").write_text("edited")
     flags = "--configfile", "config.yaml", "--cores", "1", "--snakefile", finished.snakefile
-    finished.call([sys.executable, "-c", code, *flags])
+    finished.call([sys.executable, "-c", code, "--quiet", "rules", "host", *flags])
     assert len(finished.scores()) == 5
     assert finished.planned() == {}
 
@@ -238,4 +238,4 @@ def test_the_snakefile_does_not_load_torch(folder):
     assert "Estimated disk space" in done.stderr
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert "emodm.pipeline.plan" in loaded
-    assert not loaded & {"torch", "zarr", "dask", "plotly"}
+    assert not loaded & {"torch", "zarr", "dask", "plotly", "matplotlib"}
