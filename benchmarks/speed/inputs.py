@@ -5,6 +5,8 @@ Libraries are imported where they are used, so that each counts only in its own 
 
 from __future__ import annotations
 
+import inspect
+import json
 import pkgutil
 import shutil
 from dataclasses import dataclass
@@ -24,15 +26,15 @@ BATCH = 100
 RULE_ARGUMENTS: dict[str, dict[str, object]] = {
     "attention": {"threads": 1, "scheduler": None},
     "train": {"threads": 1, "device": "cpu"},
+    "own_runs": {"device": "cpu"},
     "generate": {"device": "cpu"},
 }
 
-SIMULATOR = """
-def zdt1(design):
+
+def zdt1(design: Any) -> dict[str, float]:
     first, *rest = design["x"]
     distance = 1 + 9 * sum(rest) / len(rest)
     return {"a": first, "b": distance - (first * distance) ** 0.5}
-"""
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ class Experiment:
     @property
     def config(self) -> dict[str, Any]:
         return {"seeds": self.seeds, "experiments": [{"name": "speed", **self.fields}]}
+
+    def save(self, name: str) -> None:
+        Path(name).write_text(json.dumps(self.config))
 
     def jobs(self, rule: str) -> list[Any]:
         from emodm.pipeline.config import Config
@@ -75,7 +80,7 @@ class Experiment:
 
 def write_problem(d: int, evaluations: int) -> None:
     """ZDT1 as a problem file with a simulator."""
-    Path("simulator.py").write_text(SIMULATOR)
+    Path("simulator.py").write_text(f"from typing import Any\n{inspect.getsource(zdt1)}")
     Path("zdt1.yaml").write_text(
         f"variables: {{x: {{size: {d}, range: [0, 1]}}}}\n"
         "objectives: {a: {goal: minimize}, b: {goal: minimize}}\n"
@@ -119,6 +124,70 @@ def write_evaluations(d: int, rows: int) -> None:
     table = pd.DataFrame(values, columns=[*(f"x_{i}" for i in range(d)), "a", "b"])
     for name in ("evaluations.csv", "evaluations.xlsx"):
         write_table(table, name)
+
+
+def write_other_formats() -> None:
+    """The same evaluations as Optuna and Dakota save them."""
+    import pandas as pd
+
+    table = pd.read_csv("evaluations.csv")
+    trials = table.add_prefix("params_").rename(columns={"params_a": "values_0"})
+    trials = trials.rename(columns={"params_b": "values_1"}).assign(state="COMPLETE")
+    trials.to_csv("evaluations.optuna.csv", index_label="number")
+    table.to_csv("evaluations.dat", sep=" ", index_label="%eval_id")
+
+
+def write_stacked_scores() -> None:
+    """The pipeline's scores as jMetal saves them."""
+    import pandas as pd
+
+    names = {"method": "Algorithm", "problem": "Problem", "seed": "ExecutionId"}
+    table = pd.read_csv("ranking/scores.csv").rename(columns=names)
+    table = table.rename(columns={"igd_plus": "IGD+", "hypervolume": "HV"})
+    stacked = table.melt([*names.values()], ["IGD+", "HV"], "IndicatorName", "IndicatorValue")
+    stacked.to_csv("jmetal.csv", index=False)
+
+
+def write_changes(d: int) -> None:
+    """For the study of `write_study`: new designs, results to add, and wider problem files."""
+    import pandas as pd
+
+    for k in (1, 2):
+        X = np.random.default_rng(k).random((BATCH, d))
+        table = pd.DataFrame(X, columns=[f"x_{i}" for i in range(d)])
+        table.to_csv("new.csv", index=False)
+        a, b = emodm.get_problem("zdt1", d).evaluate(X).T
+        table.assign(a=a, b=b).to_csv(f"added{k}.csv", index=False)
+        wider = Path("zdt1.yaml").read_text().replace("[0, 1]", f"[0, {1 + k}]")
+        Path(f"wider{k}.yaml").write_text(wider)
+
+
+def write_template_problem(d: int) -> None:
+    """A simulator that only prints its input deck, in which the outputs stand."""
+    np.savetxt("prices.csv", np.random.default_rng(0).random(d), header="eur", comments="")
+    Path("deck.txt").write_text("a = {{ x[0] }}\nb = {{ x[1] }}\n{{ x }}\n{{ price }}\n")
+    Path("deck.yaml").write_text(
+        f"variables: {{x: {{size: {d}, range: [0, 1], given: [price]}}}}\n"
+        "conditions: {price: {file: prices.csv, column: eur}}\n"
+        "objectives: {a: {goal: minimize}, b: {goal: minimize}}\n"
+        "simulator:\n  templates: [deck.txt]\n  command: cat deck.txt\n"
+        "  outputs: {a: {after: 'a ='}, b: {after: 'b ='}}\n"
+        "budget: {evaluations: 16, batch: 4}\n"
+    )
+
+
+def write_histories(runs: int) -> None:
+    """Random designs on members of `portfolio`, as another solver's results."""
+    for instance in range(runs):
+        problem = emodm.get_problem("portfolio", 60, instance=instance)
+        X = np.random.default_rng(instance).uniform(problem.xl, problem.xu, (800, 60))
+        emodm.import_run((X, problem.evaluate(X)), problem, f"past/{instance}")
+
+
+def write_fronts(count: int) -> None:
+    Path("fronts").mkdir()
+    for seed in range(count):
+        np.savetxt(f"fronts/{seed}.csv", sphere(1000) * (1 + seed / count), delimiter=",")
 
 
 def sphere(n: int, m: int = 3) -> Array:

@@ -1,4 +1,4 @@
-"""The same work done by other libraries. Each function imports one, and returns the call."""
+"""The same work done by other libraries. Each function imports only the one it needs."""
 
 import warnings
 from functools import partial
@@ -6,6 +6,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numpy as np
+from inputs import zdt1
 from steps import Work
 
 from emodm.arrays import Array
@@ -50,3 +51,28 @@ def read_csv(path: str) -> Work:
     import pandas as pd
 
     return partial(pd.read_csv, path, float_precision="round_trip")
+
+
+def optuna_trials(d: int, trials: int, sampler: Any) -> Work:
+    import optuna
+
+    def objective(trial: Any) -> list[float]:
+        x = [trial.suggest_float(f"x{i}", 0, 1) for i in range(d)]
+        return list(zdt1({"x": x}).values())
+
+    sampler = sampler or optuna.samplers.TPESampler(seed=0)
+    study = optuna.create_study(directions=["minimize"] * 2, sampler=sampler)
+    return partial(study.optimize, objective, n_trials=trials)
+
+
+def mixed_zdt1(d: int) -> Any:
+    """As pymoo's users write one: a third each of reals, integers and choices."""
+    from pymoo.core.problem import ElementwiseProblem
+    from pymoo.core.variable import Choice, Integer, Real
+
+    class Mixed(ElementwiseProblem):
+        def _evaluate(self, x: dict[str, Any], out: dict[str, Any]) -> None:
+            out["F"] = list(zdt1({"x": [float(x[f"x{i}"]) / 9 for i in range(d)]}).values())
+
+    kinds = Real(bounds=(0, 9)), Integer(bounds=(0, 9)), Choice(options=["0", "3", "9"])
+    return Mixed(vars={f"x{i}": kinds[i % 3] for i in range(d)}, n_obj=2)

@@ -6,7 +6,7 @@ import sys
 import time
 import timeit
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 Work = Callable[[], object]
@@ -26,10 +26,16 @@ class Setup:
 
 
 @dataclass(frozen=True)
-class Call:
+class Timed:
+    task: str
+    needed: bool = field(default=False, kw_only=True)
+    """Whether later steps use its files, so that it runs before them even when it is not timed."""
+
+
+@dataclass(frozen=True)
+class Call(Timed):
     """A Python call. `prepare` does the imports and returns it, so only the call is timed."""
 
-    task: str
     prepare: Callable[[], Work]
     through: str = "Python"
     repeat: bool = False
@@ -44,10 +50,9 @@ class Call:
 
 
 @dataclass(frozen=True)
-class Job:
+class Job(Timed):
     """Jobs of the pipeline, timed with Python's start and the imports, as on a cluster."""
 
-    task: str
     work: Work
     through = "pipeline"
 
@@ -56,10 +61,9 @@ class Job:
 
 
 @dataclass(frozen=True)
-class Command:
+class Command(Timed):
     """`emodm` with these arguments, timed from start to end."""
 
-    task: str
     arguments: str
     through = "CLI"
 

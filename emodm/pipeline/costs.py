@@ -56,7 +56,7 @@ def cost(job: jobs.Job) -> Cost:
         case jobs.GenerateJob():
             return _generating(job, disk_bytes=SCORED_BYTES * job.problem.n_var)
         case _:
-            return _summarising(len(job.inputs))
+            return _summarising(len(job.inputs), draws=isinstance(job, jobs.ReportJob))
 
 
 def disk_notice(plan: Plan) -> str:
@@ -114,6 +114,9 @@ def _generating(job: jobs.GenerateJob | jobs.OwnRunJob, disk_bytes: int) -> Cost
     )
 
 
-def _summarising(inputs: int) -> Cost:
-    megabytes = 2 * PYTHON_MB + 10 * inputs
-    return Cost.of(megabytes=megabytes, seconds=120 + 2 * inputs, disk_bytes=3e4 * inputs)
+def _summarising(inputs: int, *, draws: bool) -> Cost:
+    return Cost.of(
+        megabytes=2 * PYTHON_MB + 10 * inputs,
+        seconds=120 + (20 if draws else 2) * inputs,
+        disk_bytes=(5e5 if draws else 3e4) * inputs,
+    )

@@ -27,6 +27,9 @@ BOX = 0.16, 0.17, 0.82, 0.8
 LEGEND_CHARACTERS = 58
 """About what fits the width of a column."""
 
+MOST_SETS = 24
+"""A page holds no more panels, and a legend no more lines. The first methods are drawn."""
+
 MARKERS = "osD^Pv*X<>ph"
 """As many as there are colours, so that print in grey tells the methods apart too."""
 
@@ -69,7 +72,7 @@ def write_fronts(
     shown = {name: F[within.get(name, np.full(len(F), m == 3))] for name, F in sets.items()}
     series = [
         Series(name + _left_out(len(sets[name]), len(points)), points, colours[name])
-        for name, points in shown.items()
+        for name, points in list(shown.items())[:MOST_SETS]
     ]
     with _page(path, trimmed=m != 3) as figure:
         draw = {2: _plane, 3: _cubes}.get(m, _parallel_axes)
@@ -80,7 +83,7 @@ def write_convergence(
     path: Path, card: Scorecard, records: Mapping[str, Record], colours: Mapping[str, str]
 ) -> None:
     """The median in a band of quartiles. Fronts from elsewhere with no budget have no curve."""
-    curves = {name: record for name, record in records.items() if record.evaluations}
+    curves = dict([item for item in records.items() if item[1].evaluations][:MOST_SETS])
     markers = dict(zip(records, cycle(MARKERS)))
     with _page(path) as figure:
         axes, lines = figure.add_axes(BOX), []

@@ -91,3 +91,16 @@ def test_a_study_is_history_and_only_a_new_result_renews_it(folder, plan_of):
     assert renewed(first, plan_of(config)) == []
     study.tell(batch[3:])
     assert "baselines" in renewed(first, plan_of(config))
+
+
+def test_a_condition_from_a_file_counts_by_its_values(folder, plan_of):
+    folder.add_user_files()
+    with Path("rig.yaml").open("a") as file:
+        print("conditions: {price: {file: prices.csv, column: eur}}", file=file)
+    config = {"experiments": {"name": "e", "test": ["rig.yaml", "zdt1"], "methods": "random"}}
+    plans = []
+    for text in ("eur,note\n1,a\n2,b\n3,c", "note;eur\nx;1\ny;2\nz;3", "eur,note\n1,a\n2,b\n4,c"):
+        Path("prices.csv").write_text(text)
+        plans.append(plan_of(config))
+    assert renewed(*plans[:2]) == []
+    assert renewed(*plans[1:]) == ["baselines", "scores", "rankings", "reports"]
