@@ -8,7 +8,6 @@ from typing import Annotated, Any, Self
 
 from pydantic import (
     BaseModel,
-    ConfigDict,
     Field,
     JsonValue,
     ValidationInfo,
@@ -22,7 +21,9 @@ from emodm.evolution.names import ALGORITHMS, NEEDS_HISTORY
 from emodm.pipeline.config_values import (
     Count,
     Device,
+    Named,
     OneOrMore,
+    Section,
     Several,
     Size,
     SizeName,
@@ -40,23 +41,6 @@ SAMPLERS: dict[str, type[BaseModel]] = {"guided": GuidedSettings, "paper": Paper
 EXTERNAL = "external"
 MAX_SEEDS = 1000
 MAX_GRID = 1000
-
-
-class Section(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
-
-
-class Named(Section):
-    """A section that may be written as its name alone."""
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_name(cls, value: object) -> object:
-        if isinstance(value, dict) and len(value) == 1:
-            ((key, text),) = value.items()
-            if isinstance(text, str) and Path(f"{key}.py").is_file():
-                raise ValueError(f"write {key}:{text} with no space after the colon")
-        return {"name": value} if isinstance(value, str) else value
 
 
 class Problems(Named):

@@ -2,9 +2,18 @@
 
 import re
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, TypeVar
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    model_validator,
+)
 
 from emodm.errors import unknown
 from emodm.evolution.names import ALGORITHMS, NEEDS_HISTORY, missing_library
@@ -85,3 +94,20 @@ Teacher = Annotated[str, one_of("teacher", TEACHERS)]
 SIZE_NAMES = dict.fromkeys(size for sizes in ALL_SIMULATORS.values() for size in sizes)
 SizeName = Annotated[str, choice("size", *SIZE_NAMES)]
 Device = Annotated[Literal["auto", "cpu", "cuda"], choice("device", "auto", "cpu", "cuda")]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
+
+
+class Named(Section):
+    """A section that may be written as its name alone."""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_name(cls, value: object) -> object:
+        if isinstance(value, dict) and len(value) == 1:
+            ((key, text),) = value.items()
+            if isinstance(text, str) and Path(f"{key}.py").is_file():
+                raise ValueError(f"write {key}:{text} with no space after the colon")
+        return {"name": value} if isinstance(value, str) else value

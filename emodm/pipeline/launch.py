@@ -13,8 +13,6 @@ import sys
 ADDRESS = "EMODM_PRELOADER"
 """The environment variable that names the preloading process's socket."""
 
-KILLED = "the job was killed; was it out of memory?"
-
 SILENT = "EMODM_SILENT"
 """The environment variable that says that the workflow shows failures itself, from their logs."""
 
@@ -27,7 +25,7 @@ def launch(stage: str, job: str, log: str, **arguments: object) -> None:
             connection.connect(address)
             connection.sendall(json.dumps(request).encode() + b"\n")
             reply = connection.makefile().readline()
-        failure = json.loads(reply) if reply else KILLED
+        failure = json.loads(reply) if reply else "the job was killed; was it out of memory?"
     else:
         from emodm.pipeline.stages import run_stage
 

@@ -16,7 +16,6 @@ from pathlib import Path
 from tqdm import tqdm
 
 from emodm.pipeline.forecast import Forecast
-from emodm.pipeline.launch import KILLED
 from emodm.pipeline.logs import LISTED_CAUSES, note_failure, noted_failure
 
 LINES, SILENT_SECONDS = 10, 600
@@ -25,7 +24,7 @@ LINES, SILENT_SECONDS = 10, 600
 
 @dataclass(frozen=True)
 class Task:
-    """A job of Snakemake's. `seconds` is a rough estimate, and `log` may be None."""
+    """A job of Snakemake's. `seconds` is a rough estimate."""
 
     title: str
     rule: str
@@ -104,7 +103,9 @@ class Progress(logging.Handler):
             return
         self._failed.add(job)
         if not (why := task.log and noted_failure(task.log)):
-            why = " ".join((reason or KILLED).split())
+            why = " ".join(
+                (reason or "it logged no cause; was it killed, or out of memory?").split()
+            )
             if task.log:
                 note_failure(task.log, why)
         if why not in self._causes and len(self._causes) < LISTED_CAUSES:
