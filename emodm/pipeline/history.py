@@ -51,5 +51,5 @@ def _content(path: str, run: Run) -> str:
     if is_store(path):
         return digest(sha256(Path(path, ZARR_ROOT).read_bytes()).hexdigest())
     arrays = run.designs[:], run.objectives, run.constraints, run.step
-    results = [sha256(np.ascontiguousarray(array)).hexdigest() for array in arrays]
+    results = [sha256(np.ascontiguousarray(array).data).hexdigest() for array in arrays]
     return digest(results, run.codec.to_json(), conditions_digest(run.conditions))

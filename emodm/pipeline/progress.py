@@ -21,6 +21,8 @@ from emodm.pipeline.logs import LISTED_CAUSES, note_failure, noted_failure
 LINES, SILENT_SECONDS = 10, 600
 """Without a terminal, a line comes with each tenth of the jobs, and at least this often."""
 
+NO_CAUSE = "it logged no cause; was it killed, or out of memory?"
+
 
 @dataclass(frozen=True)
 class Task:
@@ -56,7 +58,7 @@ class Progress(logging.Handler):
 
     def emit(self, record: logging.LogRecord) -> None:
         fields, now = vars(record), time.monotonic()
-        event, job = str(fields.get("event")), fields.get("jobid", fields.get("job_id"))
+        event, job = str(fields.get("event")), fields.get("jobid", fields.get("job_id", -1))
         if self._over.is_set():
             self._console.handle(record)
         elif event == "group_error":
@@ -103,9 +105,7 @@ class Progress(logging.Handler):
             return
         self._failed.add(job)
         if not (why := task.log and noted_failure(task.log)):
-            why = " ".join(
-                (reason or "it logged no cause; was it killed, or out of memory?").split()
-            )
+            why = " ".join((reason or NO_CAUSE).split())
             if task.log:
                 note_failure(task.log, why)
         if why not in self._causes and len(self._causes) < LISTED_CAUSES:

@@ -39,6 +39,11 @@ STYLE = {
     "savefig.pad_inches": 0.03,
     "font.size": 8,
     "legend.fontsize": 7,
+    "legend.frameon": False,
+    "legend.handlelength": 1.4,
+    "legend.handletextpad": 0.4,
+    "legend.columnspacing": 1,
+    "legend.labelspacing": 0.3,
     "xtick.labelsize": 7,
     "ytick.labelsize": 7,
     "axes.titlesize": 7,
@@ -90,8 +95,7 @@ def write_convergence(
         for name, record in curves.items():
             x, (low, median, high) = record.evaluations, np.array(record.quartiles, dtype=float)
             axes.fill_between(x, low, high, color=colours[name], alpha=0.18, linewidth=0)
-            ends = {"marker": markers[name], "markevery": [len(x) - 1], "markersize": 4}
-            lines += axes.plot(x, median, color=colours[name], **ends)
+            lines += axes.plot(x, median, color=colours[name], marker=markers[name], markevery=[-1])
         spent = np.concatenate([record.evaluations for record in curves.values()])
         scores = np.hstack([np.array(record.quartiles, dtype=float) for record in curves.values()])
         _scale(axes, "x", "Evaluations", spent)
@@ -178,9 +182,7 @@ def _scale(axes: Any, which: str, title: str, values: Array) -> None:
 
 def _legend(figure: Figure, lines: Sequence[Any], labels: Sequence[str]) -> None:
     columns = max(1, LEGEND_CHARACTERS // (max(map(len, labels)) + 6))
-    place = {"loc": "upper center", "bbox_to_anchor": (0.52, 0.02)}
-    spacing = {"handlelength": 1.4, "handletextpad": 0.4, "columnspacing": 1, "labelspacing": 0.3}
-    figure.legend(lines, labels, ncols=columns, frameon=False, **place, **spacing)
+    figure.legend(lines, labels, ncols=columns, loc="upper center", bbox_to_anchor=(0.52, 0.02))
 
 
 def _left_out(points: int, shown: int) -> str:
