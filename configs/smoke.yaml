@@ -11,7 +11,7 @@ experiments:
     dimensions: [1000->500]
     prompts: {evaluations: 1000}
     methods:
-      - {name: guided, evaluations: 200}
+      - {name: guided, evaluations: 200, prompts: {teachers: guided, evaluations: 40, population: 20}}
       - paper
       - nsga2
       - diagonal
