@@ -49,10 +49,13 @@ def test_a_run_and_its_attention_open_whole():
 
 
 @pytest.mark.parametrize("name", ["zdt1.model", "told/history.model"])
-def test_a_model_keeps_every_tensor(name, tmp_path):
+def test_a_model_keeps_its_solutions_and_the_papers_tensors(name, tmp_path):
     emodm.load_model(STORED / name).save(tmp_path / "again.model")
-    kept = {tensor.tobytes() for tensor in load_file(tmp_path / "again.model").values()}
-    assert [key for key, t in load_file(STORED / name).items() if t.tobytes() not in kept] == []
+    old, new = load_file(STORED / name), load_file(tmp_path / "again.model")
+    for key in ("prior.places", "prior.answers", *(key for key in old if key.startswith("noise."))):
+        np.testing.assert_array_equal(new[key], old[key])
+    solutions = old["prior.centre"] + old["prior.sets"] @ old["prior.basis"]
+    np.testing.assert_allclose(new["prior.sets"], solutions.clip(0, 1), atol=1e-7)
 
 
 @pytest.mark.parametrize("options", [{"evaluations": 30, "batch": 10}, {"method": "paper"}])

@@ -15,6 +15,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 import headline
+import learning
 import pandas as pd
 import parts
 import plan
@@ -31,7 +32,9 @@ def arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawTextHelpFormatter
     )
-    parser.add_argument("groups", nargs="*", help=", ".join([*plan.GROUPS, "ablation"]))
+    parser.add_argument(
+        "groups", nargs="*", help=", ".join([*plan.GROUPS, *learning.GROUPS, "ablation"])
+    )
     parser.add_argument(
         "--without", nargs="+", default=list(parts.PARTS), help="parts, for ablation"
     )
@@ -39,7 +42,9 @@ def arguments() -> argparse.Namespace:
     parser.add_argument("--jobs", type=int, default=os.cpu_count())
     parser.add_argument("--no-run", action="store_true", help="only score what has been kept")
     options = parser.parse_args()
-    groups = plan.GROUPS | {"ablation": lambda: parts.ablation(tuple(options.without))}
+    groups = (
+        plan.GROUPS | learning.GROUPS | {"ablation": lambda: parts.ablation(tuple(options.without))}
+    )
     if unknown := set(options.groups) - set(groups):
         parser.error(f"no group is called {unknown.pop()}; choose from {', '.join(groups)}")
     is_ours = Path(emodm.__file__).resolve().is_relative_to(Path(__file__).resolve().parents[2])
@@ -71,7 +76,12 @@ def main() -> None:
             list(tqdm(pool.map(run, trials), "trials", len(trials)))
     recorded.record(pd.DataFrame(scores(t) for t in trials if kept_outcome(t).exists()))
     every = recorded.read()
-    tables = headline.tables(every) | {"parts": parts.table(every)} | targets.tables(every)
+    tables = (
+        headline.tables(every)
+        | {"parts": parts.table(every)}
+        | targets.tables(every)
+        | learning.tables(every)
+    )
     for name, table in tables.items():
         path = recorded.RESULTS / f"quality_{name}.csv"
         text = table.to_csv(index=False, float_format="%.3g")

@@ -10,6 +10,8 @@ import pandas as pd
 from plan import REPEATS, RUNS, Trial, simulated
 from recorded import overall, rows_of
 
+from emodm import GuidedSettings
+
 
 def _simulator(name: str, size: str = "small") -> list[Trial]:
     return list(simulated(size, ("guided",), (name,), RUNS[:3]))
@@ -18,11 +20,10 @@ def _simulator(name: str, size: str = "small") -> list[Trial]:
 CASES = {
     **{name: _simulator(name) for name in ("truss", "powerflow", "plate", "water")},
     "powerflow, large": _simulator("powerflow", "large"),
-    "scrambled wfg4": [Trial("wfg4", 30, i, twin="scrambled") for i in REPEATS],
     "scrambled wfg7": [Trial("wfg7", 30, i, twin="scrambled") for i in REPEATS],
-    "scrambled zdt4": [Trial("zdt4", None, i, twin="scrambled") for i in REPEATS],
+    "zdt4": [Trial("zdt4", None, i) for i in REPEATS],
+    "scrambled zdt6": [Trial("zdt6", None, i, twin="scrambled") for i in REPEATS],
     "kursawe": [Trial("kursawe", None, i) for i in REPEATS],
-    "re31, by IGD": [Trial("re31", None, i, evaluations=200, batch=20) for i in REPEATS],
     "noisy servo": [Trial("servo", 30, i, instance=i, noise=0.03) for i in REPEATS],
     "failing servo": [
         Trial("servo", 30, i, evaluations=400, batch=50, twin="failing") for i in REPEATS
@@ -46,24 +47,25 @@ PARTS = {
         ("truss", "plate"), {f"{GP}.kernel.NEAR_BOUND": FAR, f"{GP}.kernel.BEND_MEAN": -log(FAR)}
     ),
     "waves": Part(
-        ("scrambled wfg4", "kursawe"),
+        ("kursawe",),
         {f"{GP}.kernel.MOST_HARMONICS": 0, f"{GP}.kernel.MOST_POOLED": 0},
     ),
     "warps": Part(("truss", "plate"), {f"{GP}.warp.POWERS": ()}),
     "height": Part(("scrambled wfg7",), {f"{GUIDED}.fitting.HARD_TO_PREDICT": inf}),
-    "margins": Part(("truss",), {f"{GUIDED}.acquisition.MARGIN": 0}),
     "caution": Part(("scrambled wfg7",), {f"{GUIDED}.pool.CAUTION": 0}),
     "perturbation": Part(("truss", "noisy servo"), {f"{GUIDED}.exploration.EXPLORING": (0, 0)}),
     "longer steps in noise": Part(("noisy servo",), {f"{GUIDED}.exploration.STRIDE_IN_NOISE": 0}),
     "polish": Part(("water",), {f"{GUIDED}.acquisition.POLISHES": 0}),
-    "ends": Part(("re31, by IGD",), {f"{GUIDED}.acquisition.END_SHARE": 0}),
-    "variation": Part(("scrambled zdt4",), {f"{GUIDED}.allocation.LEAST_GUIDED": 1}),
+    "variation": Part(("zdt4", "scrambled zdt6"), {f"{GUIDED}.allocation.MOST_MOVES": 0}),
     "risk of failure": Part(
         ("failing servo",),
         {f"{GUIDED}.{module}.TOLERATED_RISK": 1e3 for module in ("posterior", "fitting")},
     ),
     "attention": Part(("scrambled wfg7", "truss")),
     "guidance": Part(("scrambled wfg7", "truss")),
+    # These need a history, and `learning` has their cases.
+    "evidence": Part((), {"emodm.diffusion.generation.WITH_EVIDENCE": 0}),
+    "past surrogates": Part((), {f"{GUIDED}.history.History.surrogates": lambda *_: None}),
 }
 
 ANY_SETTING = Part(("truss", "powerflow", "scrambled wfg7"))
@@ -84,7 +86,7 @@ def switched_off(name: str) -> Iterator[dict[str, bool] | None]:
     with ExitStack() as stack:
         for constant, value in constants.items():
             stack.enter_context(patch(constant, value))
-        yield {name: False} if name and not constants else None
+        yield {name: False} if name in GuidedSettings.model_fields else None
 
 
 def table(scores: pd.DataFrame) -> pd.DataFrame:
@@ -92,9 +94,8 @@ def table(scores: pd.DataFrame) -> pd.DataFrame:
     tried = scores.loc[(scores["history"] == "none") & (scores["without"] != ""), "without"]
     for name in dict.fromkeys([*PARTS, *tried]):
         for case in PARTS.get(name, ANY_SETTING).cases:
-            column = "igd" if case.endswith("IGD") else "igd_plus"
-            whole = rows_of(CASES[case], scores)[column]
-            lacking = rows_of((replace(t, without=name) for t in CASES[case]), scores)[column]
+            whole = rows_of(CASES[case], scores)["igd_plus"]
+            lacking = rows_of((replace(t, without=name) for t in CASES[case]), scores)["igd_plus"]
             if (ratios := lacking / whole).notna().all():
                 spread = f"{ratios.min():.2f} to {ratios.max():.2f}"
                 rows.append((name, case, overall(whole), overall(lacking), overall(ratios), spread))

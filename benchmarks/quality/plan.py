@@ -43,6 +43,8 @@ FEW_VARIABLES = ("airfoil", "opamp", "powerflow", "plate")
 class History:
     """rich and thin: 8 runs of the teacher, or of the guided sampler. many: 256 of the teacher.
 
+    few: 8 runs of the guided sampler on a small problem. own: 6 of 200 on a small simulator.
+    solved: 64 plates, solved by optimality criteria.
     zdt_dtlz and lsmop: the teacher on the EmoDM paper's training problems.
     """
 
@@ -66,7 +68,9 @@ class Trial:
     evaluations: int = 800
     batch: int = 100
     twin: str = ""
+    """A twin, or another way in which the problem is shown or scored."""
     without: str = ""
+    """The part that is switched off, or the control that takes the network's place."""
     size: str = ""
     """Only a simulator has one."""
     instance: int = 0

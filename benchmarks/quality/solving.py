@@ -1,20 +1,22 @@
 """Building a trial's problem, and running its method on it."""
 
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from parts import switched_off
-from plan import FAMILIES, OURS, OWN_FAMILIES, Trial
+from plan import OURS, Trial
 from pymoo.algorithms.moo.nsga2 import NSGA2
 from pymoo.core.algorithm import Algorithm
 from pymoo.core.problem import Problem
-from variants import Catalogued, Failing, Folded, Noisy
+from variants import Catalogued, Failing, Folded, Noisy, with_shuffled_conditions
 
 import emodm
 from emodm.arrays import Array
+from emodm.problems.registry import FAMILIES
 from emodm.problems.twins import TWINS
 from emodm.runs.fronts import front_rows
 
@@ -33,8 +35,12 @@ class Outcome:
 def problem_of(trial: Trial) -> Problem:
     if trial.size:
         problem = emodm.get_problem(trial.problem, size=trial.size, instance=trial.instance)
-        return Catalogued(problem, trial.twin == "relisted", trial.seed) if trial.twin else problem
-    is_family = trial.problem in FAMILIES + OWN_FAMILIES
+        return (
+            Catalogued(problem, trial.twin == "relisted", trial.seed)
+            if "listed" in trial.twin
+            else problem
+        )
+    is_family = trial.problem in FAMILIES
     return emodm.get_problem(
         trial.problem,
         trial.n_var,
@@ -48,26 +54,38 @@ def problem_of(trial: Trial) -> Problem:
 def _as_shown(problem: Problem, trial: Trial) -> Problem:
     if trial.method == "optuna_gp" and problem.n_ieq_constr > SEPARATE_CONSTRAINTS:
         return Folded(problem)
+    if trial.twin in ("shuffled", "bare"):
+        return with_shuffled_conditions(problem, trial.seed, trial.twin == "shuffled")
     if trial.twin == "failing":
         return Failing(problem)
     return Noisy(problem, trial.noise, trial.seed) if trial.noise else problem
 
 
-def solve(trial: Trial, learned: Path | list[Path] | None) -> Outcome:
-    """`learned` is the model for the guided sampler, and the past runs for a peer."""
+def solve(
+    trial: Trial,
+    learned: Path | list[Path] | None,
+    watch: Callable[[Array, int], None] | None = None,
+) -> Outcome:
+    """`learned` is the model for the guided sampler, and the past runs for a peer.
+
+    `watch` is shown the feasible objectives after each batch, and the number of batches.
+    """
     problem, evaluated = problem_of(trial), []
     shown = _as_shown(problem, trial)
-    if trial.size:
-        shown.callback = lambda _, out: evaluated.append(
-            out["F"][front_rows(out["F"], out.get("G"))]
-        )
+
+    def note(_: Array, out: dict[str, Array]) -> None:
+        evaluated.append(out["F"][front_rows(out["F"], out.get("G"))])
+        if watch:
+            watch(np.vstack(evaluated), len(evaluated))
+
+    shown.callback = note
     shared = {"evaluations": trial.evaluations, "seed": trial.seed, "progress": False}
     with switched_off(trial.without) as settings:
         if trial.method in OURS:
             model = learned and emodm.load_model(learned)
             run = partial(emodm.minimize, model=model, settings=settings, batch=trial.batch)
         else:
-            options = {"history": learned, "population": max(trial.batch, 2), "keep": "summary"}
+            options = {"history": learned, "population": max(trial.batch, 2), "keep": "final"}
             run = partial(emodm.evolve, algorithm=_peer(trial), **options)
         started = time.process_time()
         found = run(shown, **shared)

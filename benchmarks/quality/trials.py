@@ -3,14 +3,17 @@
 import json
 from collections.abc import Callable
 from dataclasses import asdict
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from best_known import WORST, scaled_igd_plus, score, wide_score
+from controls import controlled
 from filelock import FileLock
-from plan import ZDT_DTLZ, History, Trial
+from learning import unaided
+from plan import BUDGETS, ZDT_DTLZ, History, Trial
+from plates import logarithmic_score, solved
 from pymoo.core.problem import Problem
 from recorded import described
 from scipy.cluster.hierarchy import fclusterdata
@@ -23,6 +26,8 @@ from emodm.files import atomic
 from emodm.pipeline import versions
 
 KEPT = Path("results/quality")
+
+OWN_RUNS = {"thin": BUDGETS["large"], "few": BUDGETS["large"], "own": BUDGETS["small"]}
 
 
 def teacher_code() -> str:
@@ -44,8 +49,14 @@ def kept(path: Path, write: Callable[[Path], object]) -> Path:
 
 def past_runs(history: History) -> list[Path]:
     def write(problem: Problem, seed: int, path: Path) -> None:
-        if history.kind == "thin":
-            emodm.save_run(emodm.minimize(problem, seed=seed, progress=False), path)
+        if history.kind in OWN_RUNS:
+            evaluations, batch = OWN_RUNS[history.kind]
+            emodm.save_run(
+                emodm.minimize(
+                    problem, evaluations=evaluations, batch=batch, seed=seed, progress=False
+                ),
+                path,
+            )
         else:
             budget, stride = {"many": (10_000, 10), "lsmop": (40_000, 5)}.get(
                 history.kind, (20_000, 2)
@@ -54,7 +65,15 @@ def past_runs(history: History) -> list[Path]:
                 problem, evaluations=budget, seed=seed, stride=stride, store=path, progress=False
             )
 
-    folder = KEPT / (guided_code() if history.kind == "thin" else teacher_code()) / history.name
+    folder = KEPT / (guided_code() if history.kind in OWN_RUNS else teacher_code()) / history.name
+    if history.kind == "solved":
+        return [
+            kept(
+                folder / f"{i}.zarr",
+                lambda path, i=i: emodm.save_run(solved(history.family, "large", i), path),
+            )
+            for i in range(1, 65)
+        ]
     return [
         kept(folder / f"{seed}.zarr", partial(write, problem, seed))
         for seed, problem in enumerate(past_problems(history))
@@ -64,6 +83,8 @@ def past_runs(history: History) -> list[Path]:
 def past_problems(history: History) -> list[Problem]:
     if history.kind == "zdt_dtlz":
         return [emodm.get_problem(name, 30, 2 if "dtlz" in name else None) for name in ZDT_DTLZ]
+    if history.kind == "own":
+        return [emodm.get_problem(history.family, instance=i) for i in range(2, 8)]
     if history.kind == "lsmop":
         twin = history.twin or None
         return [
@@ -90,11 +111,34 @@ def kept_outcome(trial: Trial) -> Path:
     return KEPT / code(trial) / f"{versions.digest(asdict(trial))}.json"
 
 
+class Reached(Exception):
+    """Ends a run of single evaluations, after the number that it holds."""
+
+
+def _until_unaided_score(trial: Trial) -> Callable[[Array, int], None]:
+    """A watcher that ends a run once it is as good as one with no history and the whole budget."""
+    run(rival := unaided(trial))
+    goal = scores(rival)["igd_plus"]
+
+    def watch(F: Array, evaluations: int) -> None:
+        if _igd_plus(trial, F) <= goal:
+            raise Reached(F, evaluations)
+
+    return watch
+
+
 def run(trial: Trial) -> None:
     def write(path: Path) -> None:
-        learn = model if trial.method == "guided" else past_runs
-        outcome = solve(trial, trial.history and learn(trial.history))
-        path.write_text(json.dumps({"F": outcome.F.tolist(), "cpu_seconds": outcome.cpu_seconds}))
+        learn, history = model if trial.method == "guided" else past_runs, trial.history
+        watch = _until_unaided_score(trial) if history and trial.batch == 1 else None
+        found: dict[str, Any] = {"reached": unaided(trial).evaluations} if watch else {}
+        try:
+            with controlled(trial.without, partial(past_runs, history)):
+                outcome = solve(trial, history and learn(history), watch)
+            found |= {"F": outcome.F.tolist(), "cpu_seconds": outcome.cpu_seconds}
+        except Reached as reached:
+            found = {"F": reached.args[0].tolist(), "reached": reached.args[1]}
+        path.write_text(json.dumps(found))
 
     kept(kept_outcome(trial), write)
 
@@ -106,16 +150,28 @@ def scores(trial: Trial) -> dict[str, Any]:
     row["feasible"] = int(len(F) > 0)
     if trial.problem == "rover":
         row["igd_plus_wide"] = wide_score(trial.size, trial.instance, F)
+    row["igd_plus"] = _igd_plus(trial, F)
     if trial.size:
-        value = score(trial.problem, trial.size, trial.instance, F) if len(F) else WORST
-        return row | {"igd_plus": value}
+        return row
     if not len(F):
-        return row | {"igd": np.inf, "igd_plus": np.inf}
-    front = problem_of(trial).pareto_front()
-    row |= {"igd": emodm.indicators.igd(F, front), "igd_plus": scaled_igd_plus(F, front)}
+        return row | {"igd": np.inf}
+    front = _front(trial)
+    row["igd"] = emodm.indicators.igd(F, front)
     if trial.problem in ("zdt3", "dtlz7"):
         row["pieces_missed"] = pieces_missed(unit_box(F, front), unit_box(front))
     return row
+
+
+@lru_cache(maxsize=1)
+def _front(trial: Trial) -> Array:
+    return problem_of(trial).pareto_front()
+
+
+def _igd_plus(trial: Trial, F: Array) -> float:
+    if not trial.size:
+        return scaled_igd_plus(F, _front(trial))
+    scoring = logarithmic_score if trial.twin == "log" else score
+    return scoring(trial.problem, trial.size, trial.instance, F) if len(F) else WORST
 
 
 def pieces_missed(Z: Array, front: Array) -> int:

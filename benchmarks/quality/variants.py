@@ -79,3 +79,10 @@ class Catalogued(Problem):
         original[:, self._chosen] = self._values[np.arange(k), X[:, :k].astype(int)]
         original[:, self._free] = X[:, k:]
         out["F"], out["G"] = self._problem.evaluate(original)
+
+
+def with_shuffled_conditions(problem: Problem, seed: int, kept: bool) -> Problem:
+    """Its arrays of conditions no longer say anything about it or, unless `kept`, are gone."""
+    rng, conditions = np.random.default_rng(seed), problem.conditions.items()
+    problem.conditions = {k: rng.permutation(v) if np.ndim(v) else v for k, v in conditions if kept}
+    return problem

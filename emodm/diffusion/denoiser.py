@@ -1,94 +1,138 @@
-"""The guided sampler's denoiser: how a Pareto set departs from a prior mean.
+"""The denoiser, with one token for each variable, so that its weights serve any number of them.
 
-It works on a fixed number of principal components, so its size does not depend on the number of
-variables. It is conditioned on the position along the front and on the prior mean, a blend of
-past Pareto sets. The scaling of its input and output follows Karras et al. (2022).
+A token sees its own noisy value and channels, the mean of all tokens and, where the cells have an
+order, its neighbours. It predicts a normal distribution of its clean value, and the denoised value
+is that distribution's posterior mean. Designs run from -1 to 1 here.
 """
 
-import math
-from itertools import pairwise
+from collections.abc import Sequence
+from dataclasses import dataclass
 
+import numpy as np
 import torch
 from torch import Tensor, nn
-from tqdm.auto import trange
+from torch.nn import functional
 
-COMPONENTS = 96
-"""Enough to hold eight unrelated Pareto sets, or a family's variety, to a fraction of a percent."""
+from emodm.arrays import Array
 
-POSITIONS = 10
-"""It sees the position along a front in the first so many objectives."""
+WIDTH = 40
 
-WIDTH, BLOCKS = 192, 3
-BATCH = 256
-LEARNING_RATE = 3e-3
-NOISE_LEVELS = (20.0, 4.0, 2.0, 1.3, 0.9, 0.6, 0.4, 0.25, 0.15, 0.08)
-"""The steps of reverse diffusion, in units of a typical departure's length."""
+OCTAVES = (1, 2, 1, 0)
+"""Each block sees its neighbours on a mesh that is coarser by so many steps."""
 
-LOG_NOISE = (-0.7, 1.1)
-"""Mean and deviation of the logarithm of the noise in training: they span `NOISE_LEVELS`."""
+STEP, TAPS = {1: 4, 2: 2}, {1: (5, 1), 2: (3, 3)}
+"""By rank: the factor of one such step, and the shape of a convolution."""
+
+SPREAD = 0.5
+"""The typical standard deviation of a design's values."""
+
+HINTS = 8
+"""Channels that depend on the place: see `Inputs`."""
+
+Grid = tuple[slice, tuple[int, ...]]
+"""An ordered variable's tokens, and their shape."""
+
+
+@dataclass(frozen=True)
+class Inputs:
+    """All that a batch of designs is conditioned on. A first axis of 1 serves every design."""
+
+    channels: Tensor  # [n, d, c]
+    kinds: Tensor  # [d]
+    hints: Tensor  # [n, d, HINTS]: the past runs' blend first, and the evidence last
+    shared: Tensor  # [n, any]: the place on the front, and the problem's conditions
+    grids: Sequence[Grid]
+
+
+def hints(blend: Tensor, spread: Tensor, matched: Tensor, evidence: Tensor) -> Tensor:
+    """The past runs' blend and spread on the unit cube, where `matched`, and [n, d, any] more."""
+    matched = matched.expand_as(blend)
+    past = (2 * blend - 1) * matched, 4 * spread * matched, matched
+    return torch.cat([torch.stack(past, dim=2), evidence], dim=2)
+
+
+def shared_inputs(places: Array, conditions: Array, jitter: float) -> Array:
+    """Conditions that had much noise added in training count for little."""
+    return np.hstack([4 * places, 2 * conditions / (1 + jitter**2)])
 
 
 class Denoiser(nn.Module):
-    def __init__(self, generator: torch.Generator) -> None:
+    """`meshes` are those of the ordered variables in training, which fix a neighbour's distance."""
+
+    def __init__(
+        self, channels: int, kinds: int, shared: int, meshes: Sequence[Sequence[int]], jitter: float
+    ) -> None:
         super().__init__()
-        inputs = 2 * COMPONENTS + POSITIONS + 3
-        sizes = [(inputs, WIDTH), *[(WIDTH, WIDTH)] * BLOCKS, (WIDTH, 2 * COMPONENTS)]
-        self.weights = nn.ParameterList(
-            torch.randn(size, generator=generator) / size[0] ** 0.5 for size in sizes
+        self.sizes = {
+            "channels": channels,
+            "kinds": kinds,
+            "shared": shared,
+            "meshes": meshes,
+            "jitter": jitter,
+        }
+        self.jitter = jitter
+        self.kind = nn.Parameter(0.3 * torch.randn(kinds, WIDTH))
+        self.enter = nn.Linear(channels + HINTS + 1, WIDTH)
+        self.modulate = nn.Sequential(
+            nn.Linear(shared + 2, 2 * WIDTH),
+            nn.SiLU(),
+            nn.Linear(2 * WIDTH, (2 * len(OCTAVES) + 1) * WIDTH),
         )
-        self.biases = nn.ParameterList(torch.zeros(size[1]) for size in sizes)
-        self.weights[-1].data.zero_()
-        self.spread: Tensor
-        self.register_buffer("spread", torch.ones(2, COMPONENTS))
+        self.enter_shared = nn.Linear(shared + 2, WIDTH)
+        self.blocks = nn.ModuleList(_Block(octave, meshes) for octave in OCTAVES)
+        self.leave = nn.Linear(WIDTH, 3)
+        nn.init.zeros_(self.leave.weight)
 
-    def forward(self, noisy: Tensor, noise: Tensor, context: Tensor) -> Tensor:
-        """The clean departure. `context` is made by `context_of`; `noise` is [n, 1]."""
-        spread = self.spread[context[:, -1].long()]
-        total = (spread**2 + noise**2).sqrt()
-        clock = [noise.log() / 2, torch.cos(noise.log())]
-        h = torch.cat([noisy / total, context, *clock], dim=1) @ self.weights[0] + self.biases[0]
-        for i in range(1, BLOCKS + 1):
-            h = h + nn.functional.silu(h @ self.weights[i] + self.biases[i])
-        shift, gate = (h @ self.weights[-1] + self.biases[-1]).chunk(2, dim=1)
-        # With both at zero this is the exact denoiser of a normal distribution.
-        correction = spread * noise / total * (shift + gate * noisy / total)
-        return torch.addcmul(correction, (spread / total) ** 2, noisy)
+    def features(self, noisy: Tensor, noise: Tensor, inputs: Inputs) -> Tensor:
+        """Each token's last hidden layer, [n, d, WIDTH]. `noise` is [n, 1]."""
+        shared = torch.cat([inputs.shared, noise.log() / 2, noise.log().cos()], dim=1)
+        first, *others = self.modulate(shared)[:, None].split(WIDTH, dim=2)
+        value = (noisy / (SPREAD**2 + noise**2).sqrt())[..., None]
+        channels = inputs.channels.expand(len(noisy), -1, -1)
+        h: Tensor = (
+            self.enter(torch.cat([value, inputs.hints, channels], dim=2)) + self.kind[inputs.kinds]
+        )
+        h = functional.silu(h + (first + self.enter_shared(shared)[:, None]))
+        for block, gain, shift in zip(self.blocks, others[::2], others[1::2], strict=True):
+            h = block(h, gain, shift, inputs.grids)
+        return h
 
-    @torch.no_grad()
-    def generate(self, noise: Tensor, context: Tensor) -> Tensor:
-        """Deterministic reverse diffusion, from standard normal noise to departures."""
-        noisy = NOISE_LEVELS[0] * noise
-        for now, then in pairwise((*NOISE_LEVELS, 0.0)):
-            clean = self(noisy, noisy.new_full((len(noisy), 1), now), context)
-            noisy = clean + (noisy - clean) * then / now
-        return noisy
+    def forward(self, noisy: Tensor, noise: Tensor, inputs: Inputs) -> Tensor:
+        offset, trust, log_spread = self.leave(self.features(noisy, noise, inputs)).unbind(2)
+        mean = torch.addcmul(offset, trust, inputs.hints[..., 0])
+        return torch.lerp(mean, noisy, torch.sigmoid(2 * (log_spread - (noise / SPREAD).log())))
 
 
-def context_of(positions: Tensor, means: Tensor, informed: bool) -> Tensor:
-    """`informed` says whether the prior mean follows from a description, or is the plain mean."""
-    padded = nn.functional.pad(positions, (0, POSITIONS - positions.shape[1]))
-    return torch.cat([3 * padded, means, means.new_full((len(means), 1), informed)], dim=1)
+class _Block(nn.Module):
+    def __init__(self, octave: int, meshes: Sequence[Sequence[int]]) -> None:
+        super().__init__()
+        self.own, self.pooled = nn.Linear(WIDTH, WIDTH), nn.Linear(WIDTH, WIDTH, bias=False)
+        self.near = nn.ModuleList(
+            nn.Conv2d(WIDTH, WIDTH, TAPS[len(mesh)], padding="same", bias=False) for mesh in meshes
+        )
+        self.coarse = [
+            _as_image([-(-cells // STEP[len(mesh)] ** octave) for cells in mesh]) for mesh in meshes
+        ]
+
+    def forward(self, h: Tensor, gain: Tensor, shift: Tensor, grids: Sequence[Grid]) -> Tensor:
+        z = torch.addcmul(shift + self.pooled(h.mean(1, keepdim=True)), self.own(h), 1 + gain)
+        for near, coarse, (cells, mesh) in zip(self.near, self.coarse, grids, strict=True):
+            shape = _as_image(mesh)
+            image = torch.unflatten(h[:, cells], 1, shape).permute(0, 3, 1, 2)
+            if shape == coarse:
+                image = near(image)
+            else:
+                image = near(functional.adaptive_avg_pool2d(image, coarse))
+                image = functional.interpolate(image, shape, mode="bilinear")
+            seen = image.permute(0, 2, 3, 1).flatten(1, 2)
+            whole = seen.shape == z.shape
+            z = z + (
+                seen
+                if whole
+                else functional.pad(seen, (0, 0, cells.start, z.shape[1] - cells.stop))
+            )
+        return h + functional.silu(z)
 
 
-def fit_denoiser(
-    departures: Tensor, contexts: Tensor, steps: int, seed: int, progress: bool
-) -> Denoiser:
-    """Both are [2, examples, ...]: with uninformed prior means, then with informed ones."""
-    generator, device = torch.Generator().manual_seed(seed), departures.device
-    network = Denoiser(generator).to(device)
-    network.spread = departures.square().mean(dim=1).sqrt().clamp_min(1e-6)
-    departures, contexts = departures.flatten(0, 1), contexts.flatten(0, 1)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    for step in trange(steps, desc="denoiser", delay=1, disable=None if progress else True):
-        warm_up, decay = min(1, (step + 1) / 50), (1 + math.cos(math.pi * step / steps)) / 2
-        optimiser.param_groups[0]["lr"] = LEARNING_RATE * warm_up * decay
-        rows = torch.randint(len(departures), (BATCH,), generator=generator).to(device)
-        draws = torch.randn(BATCH, COMPONENTS + 1, generator=generator).to(device)
-        noise = (LOG_NOISE[0] + LOG_NOISE[1] * draws[:, :1]).exp()
-        clean = departures[rows]
-        error = network(clean + noise * draws[:, 1:], noise, contexts[rows]) - clean
-        optimiser.zero_grad()
-        (error.square() * (1 + 1 / (noise**2 + 0.01))).sum(dim=1).mean().backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimiser.step()
-    return network.cpu().requires_grad_(False)
+def _as_image(mesh: Sequence[int]) -> tuple[int, int]:
+    return mesh[0], mesh[1] if len(mesh) > 1 else 1

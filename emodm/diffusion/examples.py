@@ -1,5 +1,6 @@
 """One past run as a training example: its Pareto set, answers to the probes, and attention."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import moocore
@@ -11,10 +12,12 @@ from emodm.attention.information import mutual_information
 from emodm.runs.fronts import spread_rows
 from emodm.runs.run import Run
 from emodm.space.codec import Codec
+from emodm.space.conditions import Conditions
 from emodm.space.initial_design import PROBES, probes
+from emodm.space.layout import outputs_in
 
-SET_SIZE = (12, 100)
-"""A front of fewer designs is filled up with the next best; a larger one is thinned."""
+FEWEST_DESIGNS = 12
+"""A front of fewer designs is filled up with the next best."""
 
 EARLY_ROWS = 200
 """The probes and the uniform designs are among a run's first rows."""
@@ -31,14 +34,15 @@ MOST_ANCHORS = 8
 @dataclass(frozen=True)
 class Example:
     codec: Codec
+    conditions: Conditions
     designs: Array  # [n, d], on the run's own unit cube
     positions: Array  # [n, objectives of the layout]
     answers: Array  # [PROBES, objectives of the layout], NaN where unknown
     attention: Array | None  # [d], the mutual information at uniform designs
 
     @staticmethod
-    def of(run: Run, layout: Codec) -> "Example":
-        rows = _best_rows(run)
+    def of(run: Run, layout: Codec, most: int) -> "Example":
+        rows = _best_rows(run, most)
         early = run.codec.encode(np.asarray(run.designs[:EARLY_ROWS], dtype=float))
         F = run.objectives[:EARLY_ROWS]
         usable = ~run.failed[:EARLY_ROWS]
@@ -48,6 +52,7 @@ class Example:
         information = mutual_information(early[uniform], F[uniform]).max(axis=0)
         return Example(
             run.codec,
+            run.conditions,
             run.codec.encode(np.asarray(run.designs[rows], dtype=float)),
             positions(run.objectives[rows], run.codec, layout),
             answers(early, F, run.codec, layout),
@@ -58,7 +63,15 @@ class Example:
 def positions(F: Array, codec: Codec, layout: Codec) -> Array:
     """Where each row lies along its front: objectives scaled to the front, less their mean."""
     Z = unit_box(F)
-    return np.nan_to_num(_in_layout(Z - Z.mean(axis=1, keepdims=True), codec, layout))
+    return np.nan_to_num(outputs_in(layout, Z - Z.mean(axis=1, keepdims=True), codec))
+
+
+def between_neighbours(places: Array, n: int, rng: np.random.Generator) -> Array:
+    """n random positions, each on the line from one of the places to another near it."""
+    near = cdist(places, places).argsort(axis=1)[:, : 2 * places.shape[1]]
+    rows = rng.integers(len(places), size=n)
+    others = places[near[rows, rng.integers(near.shape[1], size=n)]]
+    return np.asarray(places[rows] + rng.random((n, 1)) * (others - places[rows]))
 
 
 def answers(U: Array, F: Array, codec: Codec, layout: Codec) -> Array:
@@ -66,10 +79,10 @@ def answers(U: Array, F: Array, codec: Codec, layout: Codec) -> Array:
     found = np.full((PROBES, codec.n_obj), np.nan)
     probe, row = np.nonzero(cdist(probes(codec), U, "chebyshev") < 1e-4)
     found[probe] = F[row]
-    return _in_layout(found, codec, layout)
+    return outputs_in(layout, found, codec)
 
 
-def find_anchors(examples: list[Example]) -> list[int]:
+def find_anchors(examples: Sequence[Example]) -> list[int]:
     """The variables whose attention stands out over the runs, counted from the nearer end."""
     known = [example.attention for example in examples if example.attention is not None]
     known = [(each - np.median(each)) / max(_deviation(each), 0.01) for each in known]
@@ -90,19 +103,10 @@ def _deviation(values: Array) -> float:
     return 1.48 * float(np.median(np.abs(values - np.median(values))))
 
 
-def _best_rows(run: Run) -> Indices:
-    if len(run.front) >= SET_SIZE[0]:
-        return run.front[spread_rows(run.objectives[run.front], SET_SIZE[1])]
+def _best_rows(run: Run, most: int) -> Indices:
+    if len(run.front) >= FEWEST_DESIGNS:
+        return run.front[spread_rows(run.objectives[run.front], most)]
     rows = np.flatnonzero(~run.failed)[-2000:]
     F, violation = run.objectives[rows], run.constraints[rows].clip(0).sum(axis=1)
     rank = moocore.pareto_rank(F) if F.shape[1] > 1 else F[:, 0]
-    return np.sort(rows[np.lexsort((rank, violation))[: SET_SIZE[0]]])
-
-
-def _in_layout(values: Array, codec: Codec, layout: Codec) -> Array:
-    """Objectives match by name where they can, else by position. Missing ones are NaN."""
-    own, wanted = ([each.name for each in c.objectives] for c in (codec, layout))
-    if not (codec.named and layout.named and set(own) & set(wanted)):
-        own = wanted[: len(own)]
-    padded = np.column_stack([values, np.full(len(values), np.nan)])
-    return padded[:, [own.index(name) if name in own else -1 for name in wanted]]
+    return np.sort(rows[np.lexsort((rank, violation))[:FEWEST_DESIGNS]])

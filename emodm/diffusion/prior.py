@@ -1,100 +1,93 @@
-"""What earlier runs say about where a new problem's Pareto set lies.
-
-Shapes: k past runs, g places along the front, r principal components, d variables of the layout.
-"""
+"""What earlier runs say about a new problem, and how that is stored."""
 
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import torch
+from torch import Tensor
 
-from emodm.arrays import Array, Indices
-from emodm.diffusion.denoiser import Denoiser, context_of
-from emodm.diffusion.task_weights import Conditions, TaskWeights, describe, task_weights
+from emodm.arrays import Array
+from emodm.diffusion.denoiser import Denoiser
+from emodm.diffusion.examples import between_neighbours
+from emodm.diffusion.fitting import seeded
+from emodm.diffusion.surrogates import Surrogates
+from emodm.diffusion.task_weights import Scalars, TaskWeights, describe, task_weights
+from emodm.diffusion.tokens import Vocabulary
+from emodm.runs.fronts import spread_rows
 from emodm.space.codec import Codec
+from emodm.space.layout import carry
 
-ARRAYS = ("centre", "basis", "places", "sets", "answers", "axes", "surfaces", "profiles")
+STRETCH = 1.06
+"""Draws reach this far beyond the places of past runs, whose fronts' ends were unfinished."""
+
+ARRAYS = ("places", "sets", "answers")
+NETWORKS = {"denoiser": Denoiser, "surrogates": Surrogates}
 
 
 @dataclass(frozen=True)
 class Prior:
-    layout: Codec
-    anchors: tuple[int, ...]
-    conditions: tuple[Conditions, ...]
-    centre: Array  # [d]
-    basis: Array  # [r, d], orthonormal rows (or zero)
+    vocabulary: Vocabulary
+    conditions: tuple[Scalars, ...]
     places: Array  # [g, m], positions along the front
-    sets: Array  # [k, g, r], each past Pareto set at each place
+    sets: Array  # [k, g, d], each past Pareto set at each place, in the layout
     answers: Array  # [k, probes, m]
-    axes: Array  # [a, d], the coordinates of the surfaces
-    surfaces: Array  # [s, a + 1, a + 1]
-    profiles: Array  # [s, 2, d], each variable's own line and parabola
-    denoiser: Denoiser
+    denoiser: Denoiser | None = None
+    surrogates: Surrogates | None = None
 
-    def task_weights(self, answers: Array, conditions: Conditions) -> TaskWeights:
+    @property
+    def layout(self) -> Codec:
+        return self.vocabulary.layout
+
+    def task_weights(self, answers: Array, conditions: Scalars) -> TaskWeights:
         """Weigh the past runs for a problem with these answers, [probes, m], and conditions."""
         rows = describe(np.vstack([self.answers, answers[None]]), [*self.conditions, conditions])
         return task_weights(
             rows[:-1], rows[-1], self.sets.reshape(len(self.sets), -1), answers.size
         )
 
-    def expected(self, tasks: TaskWeights) -> Array:
-        """The Pareto set that the blend predicts, [g, d]."""
-        return self.decode(self._prior_means(tasks))
+    def replay(self, n: int, weights: Array, codec: Codec, rng: np.random.Generator) -> Array:
+        """Past solutions as they were, most often those of the runs with the most weight."""
+        odds = weights.clip(0) ** 2
+        runs = rng.choice(len(odds), n, p=odds / odds.sum())
+        U = self.sets[runs, np.resize(rng.permutation(len(self.places)), n)].astype(float)
+        return carry(U, self.layout, codec, self.vocabulary.anchors)
 
-    def draw(
-        self, tasks: TaskWeights, places: Indices, temperature: Array, rng: np.random.Generator
-    ) -> Array:
-        """Designs by reverse diffusion. At temperature 1, [n, 1], they vary as past sets did."""
-        unit, means = departure_unit(self.sets), self._prior_means(tasks)
-        arrays = (
-            rng.normal(size=(len(places), len(self.basis))),
-            self.places[places],
-            (means - self.sets.mean(axis=0))[places] / unit,
+    def spread_places(self, n: int, rng: np.random.Generator) -> Array:
+        """n positions that are spread over the front, and differ from one call to the next."""
+        count = max(n, len(self.places))
+        places = between_neighbours(self.places, 8 * count, rng)
+        return np.asarray(
+            STRETCH * rng.permutation(places[spread_rows(places, count if n < 8 else n)])[:n]
         )
-        noise, positions, prior_mean = (
-            torch.tensor(array, dtype=torch.float32) for array in arrays
-        )
-        context = context_of(positions, prior_mean, informed=tasks.unexplained < 1)
-        departure = unit * self.denoiser.generate(noise, context).double().numpy()
-        return self.decode(means[places] + temperature * departure)
 
-    def stored(self, n: int, rng: np.random.Generator) -> Array:
-        """Past solutions as they were, drawn at random."""
-        rows = self.sets.reshape(-1, len(self.basis))
-        return self.decode(rows[rng.choice(len(rows), n, replace=n > len(rows))])
-
-    def decode(self, components: Array) -> Array:
-        return np.asarray(self.centre + components @ self.basis)
-
-    def pack(self) -> tuple[dict[str, Any], dict[str, torch.Tensor]]:
-        description = {
-            "layout": self.layout.to_json(),
-            "anchors": list(self.anchors),
-            "conditions": [dict(each) for each in self.conditions],
-        }
-        tensors = {name: torch.from_numpy(getattr(self, name)).contiguous() for name in ARRAYS}
-        return description, tensors | self.denoiser.state_dict(prefix="denoiser.")
+    def pack(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
+        description = self.vocabulary.to_json() | {"conditions": list(map(dict, self.conditions))}
+        tensors = {name: torch.from_numpy(getattr(self, name)) for name in ARRAYS}
+        for name in NETWORKS:
+            if (network := getattr(self, name)) is not None:
+                description[name] = network.sizes
+                tensors |= network.state_dict(prefix=f"{name}.")
+        return description, tensors
 
     @staticmethod
-    def unpack(description: dict[str, Any], tensors: dict[str, torch.Tensor]) -> "Prior":
-        denoiser = Denoiser(torch.Generator()).requires_grad_(False)
-        denoiser.load_state_dict({key: tensors[f"denoiser.{key}"] for key in denoiser.state_dict()})
-        flat = torch.zeros(len(tensors["surfaces"]), 2, len(tensors["centre"]))
-        tensors = {"profiles": flat} | tensors  # The format makes them optional.
+    def unpack(description: dict[str, Any], tensors: dict[str, Tensor]) -> "Prior":
+        networks: dict[str, Any] = {}
+        for name in NETWORKS.keys() & description.keys():
+            with seeded(0):
+                networks[name] = network = NETWORKS[name](**description[name])
+            network.load_state_dict({key: tensors[f"{name}.{key}"] for key in network.state_dict()})
+            network.requires_grad_(False)
+        arrays: dict[str, Any] = {name: tensors[name].numpy() for name in ARRAYS}
         return Prior(
-            Codec.from_json(description["layout"]),
-            tuple(description["anchors"]),
+            Vocabulary.from_json(description),
             tuple(description["conditions"]),
-            **{name: tensors[name].cpu().numpy().copy() for name in ARRAYS},
-            denoiser=denoiser,
+            **arrays,
+            **networks,
         )
 
-    def _prior_means(self, tasks: TaskWeights) -> Array:
-        return np.tensordot(tasks.weights, self.sets, axes=1)
 
-
-def departure_unit(sets: Array) -> float:
-    """How far a past Pareto set typically lies from the mean of them all."""
-    return max(float(np.sqrt(sets.var(axis=0).mean(axis=0).sum())), 1e-6)
+def migrated(tensors: dict[str, Tensor]) -> dict[str, Tensor]:
+    """Formats 1 and 2 hold the Pareto sets as principal components. Their network is not used."""
+    sets = tensors["centre"] + tensors["sets"] @ tensors["basis"]
+    return tensors | {"sets": sets.clamp(0, 1).float()}

@@ -13,7 +13,7 @@ from scipy.spatial.distance import cdist
 
 from emodm.arrays import Array, Mask
 
-Conditions = Mapping[str, float | str]
+Scalars = Mapping[str, float | str]
 
 FEWEST_RUNS = 3
 
@@ -37,7 +37,7 @@ def even_weights(k: int) -> TaskWeights:
     return TaskWeights(np.full(k, 1 / k), others, 1.0)
 
 
-def describe(answers: Array, conditions: Sequence[Conditions]) -> Array:
+def describe(answers: Array, conditions: Sequence[Scalars]) -> Array:
     """[problems, q]: the answers [problems, probes, m], then the conditions, texts one-hot."""
     columns = [answers.reshape(len(answers), -1)]
     for name in sorted({name for each in conditions for name in each}):

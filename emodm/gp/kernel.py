@@ -1,7 +1,6 @@
 """What the kernel sees of a design: a few features, and groups of basis functions."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -30,6 +29,9 @@ MOST_HARMONICS = 1000
 POOLED_BANDS, POOLING_MODES = (0, 2, 4, 8, 32), 12
 """Harmonics are also summed along each vector, with smooth weights. That is the form of an integral
 of a local quantity, and takes far fewer evaluations to learn than each variable's own."""
+
+POOLED_DIRECTIONS = 0.5
+"""They are summed with the weights of each further direction too, at this scale."""
 
 MOST_POOLED = 16_000
 """Harmonics times variables: a limit on time."""
@@ -63,21 +65,19 @@ class Structure:
 
 
 class Kernel:
-    """`prior_means` maps designs to functions, [n, any], of which an output may be a blend.
+    """`extra` inputs may follow the variables. They are attended, and the only salient ones.
 
-    `extra` inputs may follow the variables. They are attended, and the only salient ones. Without
-    `waves`, each variable's own function is a parabola.
+    Without `waves`, each variable's own function is a parabola.
     """
 
     def __init__(
         self,
         structure: Structure,
         device: torch.device,
-        prior_means: Callable[[Tensor], Tensor] | None = None,
         extra: int = 0,
         waves: bool = True,
     ) -> None:
-        self.device, self._prior_means, order = device, prior_means, structure.order
+        self.device, order = device, structure.order
         self._variables, self._choices = len(structure.covered), structure.choices
         indicators = int(structure.choices.sum())
         shapes, directions = (
@@ -104,7 +104,12 @@ class Kernel:
         most_pooled = MOST_POOLED * covered.any()
         self.pooled_octaves = [e for e in POOLED_BANDS if e <= 2 or e * width <= most_pooled]
         low = order < POOLING_MODES
-        self._pooling = self.tensor(shapes[low] / (self.d * (1.0 + order[low, None])) ** 0.5)
+        self._pooling = self.tensor(
+            np.vstack(
+                [shapes[low] / (1.0 + order[low, None]) ** 0.5, POOLED_DIRECTIONS * directions]
+            )
+            / self.d**0.5
+        )
 
     def tensor(self, array: object) -> Tensor:
         return torch.as_tensor(array, dtype=torch.float64, device=self.device)
@@ -131,12 +136,12 @@ class Kernel:
         detail = (design.square() @ self._covered)[:, None] - coarse
         return torch.cat([U[:, self._attended], linear, (detail.clamp_min(0) + 1e-8).sqrt()], dim=1)
 
-    def trends(self, U: Tensor, features: Tensor) -> list[Tensor]:
-        """Groups of features that an output may follow linearly: energies, and prior means."""
-        energies = 10 * features[:, features.shape[1] - self.sizes[-1] :].square()
-        return [
-            energies,
-            self._prior_means(U[:, : self._variables]) if self._prior_means else U[:, :0],
+    def energies(self, features: Tensor, origin: Tensor) -> list[Tensor]:
+        """Squares that an output may follow linearly: of the detail, and along the directions."""
+        details = features.shape[1] - self.sizes[3]
+        along = (features - origin)[:, details - self.sizes[2] : details]
+        return [10 * features[:, details:].square(), 100 * along.square()][
+            : 1 + bool(self.sizes[2])
         ]
 
     def bands(self, U: Tensor) -> list[Tensor]:
@@ -165,7 +170,7 @@ class Kernel:
         salient = torch.cat(weights[own + pooled :], dim=1)
         return common, salient.view(k, SALIENT_BANDS[-1], len(self.salient))
 
-    def hyperprior(self) -> tuple[Array, Array]:
+    def hyperprior(self, prior_means: bool = False) -> tuple[Array, Array]:
         """The mean and covariance of theta. It is wide, but ties like entries to each other."""
         attended, modes, directions, details = self.sizes
         groups = [  # size, mean, deviation shared by the group, deviation of each entry
@@ -175,16 +180,18 @@ class Kernel:
             (details, -2.0, 2.0, 2.0),
             (1, -2.0, 0.0, 3.0),  # the distance between whole designs
             (1, -3.0, 0.0, 4.0),  # energies
-            (1, -2.0, 0.0, 4.0),  # prior means
+            (directions > 0, 0.0, 0.0, 4.0),  # squares along the directions
+            (prior_means, 2.0, 0.0, 3.0),  # the average of the prior means
+            (prior_means, 0.0, 0.0, 3.0),  # how they differ
             (2, -3.0, 3.0, 3.0),  # lines and parabolas
             (len(self.octaves) - 3, -5.0, 3.0, 3.0),  # waves
             (len(self.pooled_octaves) - 1, -4.0, 3.0, 3.0),  # pooled harmonics
             (len(SALIENT_BANDS) - 1, -8.0, 3.0, 3.0),  # salient harmonics
             (2, -9.0, 3.0, 4.0),  # noise
         ]
-        mean = np.concatenate([np.full(size, centre) for size, centre, _, _ in groups])
+        mean = np.concatenate([np.full(int(size), centre) for size, centre, _, _ in groups])
         covariance = block_diag(
-            *[shared**2 + own**2 * np.eye(size) for size, _, shared, own in groups]
+            *[shared**2 + own**2 * np.eye(int(size)) for size, _, shared, own in groups]
         )
         lengths = sum(self.sizes) + 1
         covariance[:lengths, :lengths] += 2.0**2

@@ -1,5 +1,6 @@
 """The posterior of several outputs. The symbols are in `gp`; g is the number of kernels."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,8 @@ class GaussianProcess:
     treat remote rows as noisier. Each output has hyperparameters of its own or, if `shared`, all
     have the same, and each a sparse mean of its own. Hundreds of outputs then cost little more
     than one.
+
+    `prior_means` maps designs to functions that each output may be a blend of, [k, n, any].
     """
 
     def __init__(
@@ -35,6 +38,7 @@ class GaussianProcess:
         remoteness: Array,
         kernel: Kernel,
         theta: Array | None,
+        prior_means: Callable[[Tensor], Tensor] | None = None,
         *,
         warp: bool = True,
         shared: bool = False,
@@ -42,19 +46,22 @@ class GaussianProcess:
         self.kernel, tensor = kernel, kernel.tensor
         rows, f = kernel.inputs(tensor(U)), tensor(values.T)
         P = kernel.features(rows)
-        self._bands = kernel.trends(rows, P) + kernel.bands(rows)
+        self._origin = P[int(remoteness.argmin())]
+        self._prior_means, self._shared = prior_means, shared
+        self._bands = (trends := self._trends(tensor(U), P)) + kernel.bands(rows)
         self._centre, self._feature_centre = kernel.design(rows).mean(0), P.mean(0)
         self._rows = self._scaled_rows(rows)
         grams = rows.new_empty(len(self._bands), len(U), len(U))
         for band, gram in zip(self._bands, grams, strict=True):
-            torch.mm(band, band.T, out=gram)
+            if band.ndim == 2:
+                torch.mm(band, band.T, out=gram)
         self._data = data = likelihood.Data(
             features=P - self._feature_centre,
             distances=squared_distances(self._rows, self._rows),
             grams=grams,
             noises=tensor(np.array([np.ones(len(U)), remoteness**4])),
         )
-        mean, covariance = kernel.hyperprior()
+        mean, covariance = kernel.hyperprior(trends[-1].ndim == 3)
         prior = tensor(mean), tensor(np.linalg.inv(covariance))
         steps = COLD_STEPS if theta is None else int(np.clip(STEP_ROWS // len(U), *WARM_STEPS))
         starts = tensor(np.tile(mean, (1 if shared else len(f), 1)) if theta is None else theta)
@@ -67,10 +74,18 @@ class GaussianProcess:
             fit = likelihood.fit(data, warped, slopes.sum(2), starts[0], prior, first)
             self._warp = warps.take(fit.warp)
             y = self._warp.forward(f)[0]
-            self._fits = [self._with_sparse_means(fit, rows, y, prior, steps)]
+            self._fits = [
+                self._with_sparse_means(fit, self._offered(tensor(U), rows), y, prior, steps)
+            ]
         else:
-            each = zip(warped[:, None], slopes.sum(2)[:, None], starts, strict=True)
-            self._fits = [likelihood.fit(data, *one, prior, steps) for one in each]
+            self._fits = []
+            for j, one in enumerate(
+                zip(warped[:, None], slopes.sum(2)[:, None], starts, strict=True)
+            ):
+                for own, gram in zip(trends, grams, strict=False):
+                    if own.ndim == 3:
+                        torch.mm(own[j], own[j].T, out=gram)
+                self._fits.append(likelihood.fit(data, *one, prior, steps))
             self._warp = warps.take(torch.cat([fit.warp for fit in self._fits]))
         self._warped = self._warp.forward(f)[0]
         self._mean = torch.cat([fit.mean for fit in self._fits])[:, None]
@@ -80,31 +95,42 @@ class GaussianProcess:
         self.theta: Array = thetas.cpu().numpy()
         self._w, self._w_0, self._a, self._b = likelihood.split(thetas, data)
         self._scaled = data.features * self._w.sqrt()[:, None]
-        self._tabulate()
+        self._tabulate(len(trends))
 
     def median(self, U: Tensor) -> Tensor:
         """The posterior median, [n, k], differentiable in U."""
-        U = self.kernel.inputs(U)
-        P = self.kernel.features(U)
-        smooth = _SmoothPart.apply(*self._kernel_inputs(U, P), self._grouped_alpha)  # type: ignore[no-untyped-call]
-        trend = self._trend @ torch.cat(self.kernel.trends(U, P), dim=1).T
-        return self._warp.inverse(self._level(U, smooth + trend + self._additive(U))).T
+        return self._warp.inverse(self.warped_mean(U).T).T
+
+    @property
+    def outputs(self) -> int:
+        return len(self._alpha)
+
+    def warped(self, values: Tensor) -> Tensor:
+        """Values [n, k] on the scale that the process models, from the least that it has seen."""
+        return self._warp.forward(values.T.maximum(self._warp.least))[0].T
+
+    def warped_mean(self, U: Tensor) -> Tensor:
+        rows = self.kernel.inputs(U)
+        P = self.kernel.features(rows)
+        y = _SmoothPart.apply(*self._kernel_inputs(rows, P), self._grouped_alpha)  # type: ignore[no-untyped-call]
+        for weights, trend in zip(self._trend_weights, self._trends(U, P), strict=True):
+            y = y + (weights @ trend.mT)[:, 0]
+        return self._level(U, rows, y + self._additive(rows)).T
 
     def quantiles(self, U: Tensor, scores: tuple[float, ...], *, noise: bool = False) -> Tensor:
         """The posterior quantiles at these standard normal scores: [scores, n, k]."""
-        U = self.kernel.inputs(U)
-        P = self.kernel.features(U)
-        cross = _smooth_kernel(*self._kernel_inputs(U, P))
+        rows = self.kernel.inputs(U)
+        P = self.kernel.features(rows)
+        cross = _smooth_kernel(*self._kernel_inputs(rows, P))
         variance = torch.ones_like(cross[..., 0])
-        for a, new, old in zip(
-            self._a.T, self.kernel.trends(U, P) + self.kernel.bands(U), self._bands, strict=True
-        ):
-            cross.addcmul_(new @ old.T, a[:, None, None])
-            variance += a[:, None] * new.square().sum(1)
-        for fit, rows, left in zip(self._fits, cross, variance, strict=True):
-            left -= fit.whiten(rows.T).square().sum(0)
+        bands = self._trends(U, P) + self.kernel.bands(rows)
+        for a, new, old in zip(self._a.T, bands, self._bands, strict=True):
+            cross.addcmul_(new @ old.mT, a[:, None, None])
+            variance += a[:, None] * new.square().sum(-1)
+        for fit, known, left in zip(self._fits, cross, variance, strict=True):
+            left -= fit.whiten(known.T).square().sum(0)
         deviation = self._scale * (variance.clamp_min(0) + noise * self._b[:, :1]).sqrt()
-        mean = self._level(U, (self._grouped_alpha @ cross.mT).flatten(0, 1))
+        mean = self._level(U, rows, (self._grouped_alpha @ cross.mT).flatten(0, 1))
         return torch.stack([self._warp.inverse(mean + score * deviation).T for score in scores])
 
     def denoised(self) -> Array:
@@ -128,10 +154,9 @@ class GaussianProcess:
         return torch.stack(scores).cpu().numpy()
 
     def _with_sparse_means(
-        self, fit: Fit, rows: Tensor, y: Tensor, prior: likelihood.Prior, steps: int
+        self, fit: Fit, offered: Tensor, y: Tensor, prior: likelihood.Prior, steps: int
     ) -> Fit:
         """The kernel is fitted to what the means leave, and they are then chosen once more."""
-        offered = self._terms(rows)
         for each in (steps, 0):
             self._sparse = sparse.select(fit.whiten, offered, y)
             rest = (y - self._sparse @ offered.T)[:, None]
@@ -143,9 +168,22 @@ class GaussianProcess:
         """[g, k / g, n]."""
         return self._alpha.unflatten(0, (len(self._fits), -1))  # type: ignore[no-untyped-call, no-any-return]
 
-    def _level(self, U: Tensor, standardised: Tensor) -> Tensor:
+    def _trends(self, U: Tensor, P: Tensor) -> list[Tensor]:
+        """Groups of functions with a variance each: energies, and each output's prior means."""
+        if self._prior_means is None or self._shared:
+            return self.kernel.energies(P, self._origin)
+        average = (means := self._prior_means(U)).mean(2, keepdim=True)
+        return [*self.kernel.energies(P, self._origin), average, means - average]
+
+    def _offered(self, U: Tensor, rows: Tensor) -> Tensor:
+        """The terms from which sparse means are chosen."""
+        if self._prior_means is None:
+            return self._terms(rows)
+        return torch.cat([self._terms(rows), self._prior_means(U).mean(2).T], dim=1)
+
+    def _level(self, U: Tensor, rows: Tensor, standardised: Tensor) -> Tensor:
         y = self._mean + self._scale * standardised
-        return y if self._sparse is None else y + self._sparse @ self._terms(U).T
+        return y if self._sparse is None else y + self._sparse @ self._offered(U, rows).T
 
     def _less(self, residual: Tensor) -> Array:
         return self._warp.inverse(self._warped - self._scale * residual).T.cpu().numpy()
@@ -157,12 +195,13 @@ class GaussianProcess:
         scaled = (P - self._feature_centre) * self._w.sqrt()[:, None]
         return scaled, self._scaled_rows(U), self._scaled, self._rows, self._w_0
 
-    def _tabulate(self) -> None:
+    def _tabulate(self, trends: int) -> None:
         """Sum the additive part into a parabola for each variable, and a table for its waves."""
         kernel = self.kernel
-        parts = [self._alpha @ band * self._a[:, [t]] for t, band in enumerate(self._bands)]
-        self._trend, parts = torch.cat(parts[:2], dim=1), parts[2:]
-        common, salient = kernel.per_variable(parts)
+        alpha = self._alpha[:, None]
+        parts = [alpha @ band * self._a[:, t, None, None] for t, band in enumerate(self._bands)]
+        self._trend_weights = parts[:trends]
+        common, salient = kernel.per_variable([part[:, 0] for part in parts[trends:]])
         self._line, self._parabola = common[:, 0], common[:, 1]
         edges = kernel.tensor(np.linspace(0, 1, CELLS + 1)[:, None])
         grid = harmonics(edges, SALIENT_BANDS[-1])[..., 0]

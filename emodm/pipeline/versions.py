@@ -23,7 +23,7 @@ CODE = {
     "baselines": _EVOLVING,
     "default_teacher": ("evolution.teacher",),
     "attention": ("pipeline.attending",),
-    "train_prior": (*_TRAINING, "diffusion"),
+    "train_prior": (*_TRAINING, "diffusion", "samplers.guided.review"),
     "train_noise": (*_TRAINING, "samplers.paper"),
     "own_runs": _GUIDED,
     "generate_guided": _GUIDED,
@@ -45,7 +45,7 @@ CUTS: Cuts = {
     "samplers.methods": ("samplers.guided", "samplers.paper"),
     "samplers.model": ("diffusion", "samplers.paper"),
     "samplers.settings": ("diffusion", "samplers.paper"),
-    "study.training": ("diffusion", "samplers.paper"),
+    "study.training": ("diffusion", "samplers.paper", "samplers.guided"),
     # A study in the history is hashed by the results that it gives.
     "pipeline.history": ("study.history",),
     "study.past_runs": ("study",),

@@ -13,13 +13,13 @@ import safetensors
 import safetensors.torch
 import torch
 
-from emodm.diffusion.prior import Prior
+from emodm.diffusion.prior import Prior, migrated
 from emodm.errors import EmodmError
 from emodm.files import atomic
 from emodm.runs.formats import require_known_version
 from emodm.samplers.paper.noise import NoiseModel
 
-FORMAT, FORMAT_VERSION = "emodm model", 2
+FORMAT, FORMAT_VERSION = "emodm model", 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -78,7 +78,10 @@ def load_model(path: str | Path) -> Model:
     def unpack(name: str, kind: type[Prior | NoiseModel]) -> Any:
         prefix = f"{name}."
         own = {k.removeprefix(prefix): v for k, v in tensors.items() if k.startswith(prefix)}
-        return kind.unpack(described["parts"][name], own) if name in described["parts"] else None
+        if name not in described["parts"]:
+            return None
+        outdated = kind is Prior and described["version"] < 3
+        return kind.unpack(described["parts"][name], migrated(own) if outdated else own)
 
     return Model(
         unpack("prior", Prior),

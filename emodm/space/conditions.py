@@ -14,6 +14,9 @@ from emodm.space.codec import Codec, Variable
 Condition = float | str | Array
 Conditions = Mapping[str, Condition]
 
+MOST_ENTRIES = 1000
+"""Of a longer array that describes the whole problem, a model reads evenly spaced entries."""
+
 MOST_VALUES = 1_000_000
 """In one condition: ten for each variable of the largest problem."""
 
@@ -96,7 +99,8 @@ def per_problem(codec: Codec, conditions: Conditions) -> dict[str, float | str]:
         if not np.ndim(value):
             found[name] = value if isinstance(value, str) else float(value)
         elif not _described(codec, name, np.shape(value)):
-            found.update((f"{name}[{i}]", each) for i, each in enumerate(np.ravel(value).tolist()))
+            entries = np.ravel(value)[:: -(-np.size(value) // MOST_ENTRIES)].tolist()
+            found.update((f"{name}[{i}]", each) for i, each in enumerate(entries))
     return found
 
 

@@ -18,7 +18,7 @@ MODES_IN_ALL = 64
 
 @dataclass(frozen=True)
 class Modes:
-    """Orthonormal shapes, [r, d]. `order` is 0 for a constant, and counts the sign changes."""
+    """Orthonormal shapes, [r, d]. `order` is 0 for a constant, and grows with the sign changes."""
 
     shapes: Array
     order: Indices
@@ -31,16 +31,22 @@ class Modes:
         Their number does not depend on `apart`: a shape with no room left is zero throughout.
         """
         free = ~(codec.fixed | codec.categorical)
-        vectors = [np.flatnonzero(free[part]) + part.start for part in codec.slices.values()]
-        vectors = [vector for vector in vectors if len(vector) >= SHORTEST_VECTOR]
+        parts = [(v, codec.slices[v.name]) for v in codec.variables]
+        vectors = [(v, part) for v, part in parts if free[part].sum() >= SHORTEST_VECTOR]
         most = max(1, min(MODES_PER_VECTOR, MODES_IN_ALL // max(len(vectors), 1)))
         shapes, order = [np.zeros((0, codec.n_var))], [np.zeros(0, dtype=int)]
-        for vector in vectors:
-            order.append(np.arange(min(most, len(vector))))
-            shapes.append(np.zeros((len(order[-1]), codec.n_var)))
-            cells = vector if apart is None else vector[~apart[vector]]
-            count = min(most, len(cells))
-            shapes[-1][:count, cells] = cosines(count, len(cells))
+        for variable, part in vectors:
+            rank = len(variable.mesh)  # A grid has as many shapes of each order as it has axes.
+            count = min(rank * (most - 1) + 1, int(free[part].sum()))
+            order.append(-(-np.arange(count) // rank))
+            shapes.append(np.zeros((count, codec.n_var)))
+            cells = np.flatnonzero(free[part] if apart is None else (free & ~apart)[part])
+            count = min(count, len(cells))
+            shapes[-1][:count, part.start + cells] = (
+                cosines(count, len(cells))
+                if rank == 1
+                else _grid_modes(count, variable.mesh, cells)
+            )
         stacked = np.vstack(shapes)
         return Modes(stacked, np.concatenate(order), np.asarray(stacked.any(axis=0)))
 
@@ -49,8 +55,7 @@ class Modes:
         if len(cells) == len(self.covered):
             return self
         shapes, present = self.shapes[:, cells], self.shapes.any(axis=1)
-        basis, triangle = np.linalg.qr(shapes[present].T)
-        shapes[present] = (basis * np.sign(triangle.diagonal())).T
+        shapes[present] = _orthonormal(shapes[present])
         return Modes(shapes, self.order, self.covered[cells])
 
     def coarsen(self, U: Array, levels: Indices | int) -> Array:
@@ -68,6 +73,20 @@ def cosines(count: int, cells: int) -> Array:
     """The first rows of the orthonormal discrete cosine basis."""
     basis = np.cos(np.pi * np.outer(np.arange(count), (np.arange(cells) + 0.5) / cells))
     return np.asarray(basis / np.linalg.norm(basis, axis=1, keepdims=True))
+
+
+def _grid_modes(count: int, mesh: tuple[int, ...], cells: Indices) -> Array:
+    """Products of cosines along the axes, the longest waves first, orthonormal on these cells."""
+    waves = np.indices([min(n, count) for n in mesh]).reshape(len(mesh), -1).T
+    waves = waves[np.argsort(np.square(waves / mesh).sum(axis=1), kind="stable")[:count]]
+    axes = zip(mesh, waves.T, np.unravel_index(cells, mesh), strict=True)
+    products = np.prod([cosines(min(count, n), n)[np.ix_(k, at)] for n, k, at in axes], axis=0)
+    return _orthonormal(products)
+
+
+def _orthonormal(rows: Array) -> Array:
+    basis, triangle = np.linalg.qr(rows.T)
+    return np.asarray((basis * np.sign(triangle.diagonal())).T)
 
 
 def principal_directions(centred: Array, count: int) -> tuple[Array, Array]:

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from math import prod
 
 import numpy as np
 
@@ -48,6 +49,19 @@ def resample(values: Array, width: int, *, nearest: bool = False) -> Array:
     return np.asarray(values[:, left] * (1 - share) + values[:, right] * share)
 
 
+def regrid(
+    values: Array, old: tuple[int, ...], new: tuple[int, ...], *, nearest: bool = False
+) -> Array:
+    """The same for rows that are grids, axis by axis. Grids of unlike rank count as vectors."""
+    if len(old) != len(new) or len(new) == 1:
+        return resample(values, prod(new), nearest=nearest)
+    grids = values.reshape(-1, *old)
+    for width in reversed(new):
+        lines = resample(grids.reshape(-1, grids.shape[-1]), width, nearest=nearest)
+        grids = np.moveaxis(lines.reshape(*grids.shape[:-1], width), -1, 1)
+    return grids.reshape(len(values), prod(new))
+
+
 def transfer(X: Array, source: Codec, target: Codec) -> Array:
     """Express designs in the target's columns and units, matching variables by name.
 
@@ -58,7 +72,8 @@ def transfer(X: Array, source: Codec, target: Codec) -> Array:
     for new in target.variables:
         old = known.get(new.name)
         if old is not None and _comparable(old, new):
-            values = resample(X[:, source.slices[old.name]], new.width, nearest=bool(old.choices))
+            values = X[:, source.slices[old.name]]
+            values = regrid(values, old.mesh, new.mesh, nearest=bool(old.choices))
             moved[:, target.slices[new.name]] = _relabel(values, old, new)
     return moved
 

@@ -38,6 +38,10 @@ class Variable:
         return 1 if self.size is None else self.size
 
     @property
+    def mesh(self) -> tuple[int, ...]:
+        return self.shape or (self.width,)
+
+    @property
     def columns(self) -> list[str]:
         return [self.name] if self.size is None else [f"{self.name}_{i}" for i in range(self.size)]
 

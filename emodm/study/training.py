@@ -8,6 +8,7 @@ from emodm.device import computing, resolve_device
 from emodm.diffusion.prior_training import fit_prior
 from emodm.errors import EmodmError, require_seed
 from emodm.runs.run import Run
+from emodm.samplers.guided.review import review
 from emodm.samplers.model import Model
 from emodm.samplers.paper.noise_training import fit_noise
 from emodm.samplers.settings import TrainSettings, as_settings
@@ -54,6 +55,7 @@ def train(
     if "guided" in settings.samplers:
         prior = fit_prior(
             [loaded[i] for i in usable],
+            review,
             seed=seed,
             settings=settings.prior,
             device=device,

@@ -6,71 +6,73 @@ Each search has a reference point of its own, for an augmented Chebyshev scalari
 import numpy as np
 
 from emodm.arrays import Array
-from emodm.runs.fronts import front_rows
+from emodm.diffusion.evidence import Evidence
 from emodm.samplers.guided.geometry import Geometry
 from emodm.samplers.guided.history import History
-from emodm.samplers.guided.normalisation import contenders
 from emodm.samplers.guided.perturbation import perturbations
 from emodm.samplers.guided.pool import Pool
-from emodm.samplers.guided.scalarisation import (
-    chebyshev,
-    near_best,
-    references,
-)
-from emodm.samplers.guided.trust_region import LocalSearch, TrustRegions
+from emodm.samplers.guided.scalarisation import chebyshev, near_best, references
+from emodm.samplers.guided.trust_region import LocalSearch
+from emodm.samplers.guided.variation import relocate
 
-STARTS = 150
-"""In each of two passes, unless the batch is larger."""
+STARTS, FULL_SHARE = (50, 150), 0.7
+"""The searches of a pass grow with their source's share of the batch, up to the last number."""
+
+DRAWS, DRAWN_TOKENS = (16, 80), 200_000
+"""Reverse diffusion makes as many draws within these limits as so many tokens allow."""
 
 AMONG = (8, 3)
-"""In each pass a search starts from one of so many best rows for its reference point."""
+"""In each of two passes, a search starts from one of so many best rows for its reference point."""
 
-SHAKEN, SHAKE = 0.5, 0.15
-"""The share of the first pass's starts that are perturbed, and by how much at most."""
+SHAKEN, SHAKE = 0.5, (0.015, 0.15)
+"""The share of the first pass's starts that are perturbed, and by how much."""
 
 REDRAWN = 0.15
 """The share of them that have one variable drawn anew."""
 
-MARGIN = 2.0
-"""The second pass keeps up to so many standard deviations inside the constraints."""
-
 POLISHES, STEPPED = 4, 2
 """Rounds of local search on discrete variables, and how many of those a step changes on average."""
-
-END_SHARE = 0.08
-"""At most this share of the batch, and two designs for each objective, go to the front's ends."""
 
 TRIES, FAR = 4, 100.0
 """So many searches go to each end of the front, with the other references so far out."""
 
 
-def optimise_acquisition(
-    n: int,
+def candidates(
+    places: int,
+    share: float,
     pool: Pool,
     elite: Array,
     search: LocalSearch,
-    history: History | None,
+    past: tuple[History, Evidence] | None,
     rng: np.random.Generator,
 ) -> Pool:
-    """The pool, joined by the starts and the ends of two passes of local search.
+    """The pool, joined by draws and by the starts and the ends of two passes of local search.
 
-    The second pass starts from the best of the first, near misses included. A start is a candidate
-    too, as its search may only exploit the posterior's errors.
+    Guided diffusion takes the place of the first pass. The second starts from the best so far,
+    near misses included. A start is a candidate too, as its search may only exploit errors.
     """
     geometry, posterior, codec = search.geometry, search.posterior, search.geometry.codec
-    drawn = [history.expected(STARTS, rng), history.draw(STARTS, rng)] if history else []
-    drawn.append(_redrawn(rng.choice(elite, STARTS), geometry, rng))
-    pool = pool.joined(codec.snap(np.vstack(drawn)), posterior)
-    for second, among in enumerate(AMONG):
-        normalise, W = pool.normalisation, references(max(n, STARTS), codec.n_obj, rng)
-        W = np.vstack([W, np.tile(FAR * (1 - np.eye(codec.n_obj)), (TRIES, 1))])
+    n, passes = max(places, round(np.interp(share, (0, FULL_SHARE), STARTS))), list(AMONG)
+    if past:
+        history, evidence = past
+        guide = search.guide(pool.normalisation, rng) if search.enabled else None
+        count = int(np.clip(DRAWN_TOKENS // codec.n_var, *DRAWS))
+        drawn = history.draw(count if search.enabled else n, rng, evidence, guide)
+        passes = passes[1:] if history.generator else passes
+    else:
+        drawn = relocate(rng.choice(elite, n), elite, geometry, rng)
+    pool = pool.joined(codec.snap(drawn), posterior)
+    for among in passes:
+        ends = np.tile(FAR * (1 - np.eye(codec.n_obj)), (TRIES, 1))
+        normalise, W = pool.normalisation, np.vstack([references(n, codec.n_obj, rng), ends])
         best = pool.U[near_best(chebyshev(normalise.soft(pool.Y), W), among, rng)]
-        regions = TrustRegions.at(
-            best if second else _shaken(best, elite, geometry, rng), geometry, rng
+        regions = search.regions(
+            _shaken(best, elite, geometry, rng) if among == AMONG[0] else best, rng
         )
         found = [codec.snap(regions.U[(best != regions.U).any(axis=1)])]
         if search.enabled:
-            found.append(search(regions, W, normalise, rng, MARGIN * second))
+            optima = search(regions, W, normalise, rng)
+            found.append(geometry.moved(regions.U, optima, rng, rng.random((len(W), 1))))
         pool = pool.joined(np.vstack(found), posterior)
     for _ in range(POLISHES * bool(codec.discrete.any())):
         best = pool.U[near_best(chebyshev(pool.normalisation(pool.Y), W), AMONG[-1], rng)]
@@ -80,38 +82,10 @@ def optimise_acquisition(
     return pool
 
 
-def extremes(n: int, evaluated: Pool, pool: Pool, rng: np.random.Generator) -> Array:
-    """A share of n designs: each objective's best candidate, and blends of the ends with the rest.
-
-    The normalisation ignores extremes, however many orders of magnitude they reach over.
-    """
-    rows = contenders(evaluated.Y)
-    F, U = evaluated.Y[rows, :-1], evaluated.U[rows]
-    between = _geometric_blend(U[F.argmin(axis=0)], U[rng.choice(front_rows(F), F.shape[1])], rng)
-    rows = np.flatnonzero(pool.Y[:, -1] == pool.Y[:, -1].min())
-    best = rows[pool.Y[rows, :-1].argmin(axis=0)]
-    ends = np.vstack([pool.U[best[best >= len(evaluated.U)]], between])
-    return rng.permutation(ends)[: rng.binomial(n, END_SHARE)]
-
-
-def _geometric_blend(a: Array, b: Array, rng: np.random.Generator) -> Array:
-    """Of distances to a's nearer bound, for fronts that lie within a hair of it."""
-    bound = a.round()
-    own, other = np.abs(a - bound) + 1e-6, np.abs(b - bound) + 1e-6
-    return np.asarray(bound + (1 - 2 * bound) * own * (other / own) ** rng.random(a.shape))
-
-
 def _shaken(U: Array, elite: Array, geometry: Geometry, rng: np.random.Generator) -> Array:
     U, rows = U.copy(), rng.random(len(U)) < SHAKEN
     shifts = perturbations(geometry, elite, int(rows.sum()), SHAKE, rng)
     U[rows] = geometry.moved(U[rows], U[rows] + shifts, rng)
     rows = rng.random(len(U)) < REDRAWN
-    U[rows] = _redrawn(U[rows], geometry, rng)
-    return U
-
-
-def _redrawn(U: Array, geometry: Geometry, rng: np.random.Generator) -> Array:
-    """A new value for one variable that matters finds the separate pieces of a front."""
-    n, d = U.shape
-    U[np.arange(n), rng.choice(d, n, p=geometry.attention)] = rng.random(n)
+    U[rows] = relocate(U[rows], elite, geometry, rng)
     return U

@@ -13,52 +13,58 @@ class Source(IntEnum):
 
     FIRST_DRAW = -2
     BLIND = -1
-    GUIDED = 0
-    HISTORY = 1
-    VARIATION = 2
+    DIRECT = 0
+    SUBSPACE = 1
+    DRAW = 2
+    CROSSOVER = 3
+    MUTATION = 4
+    RELOCATION = 5
+    FLATTENING = 6
+    SATURATION = 7
 
 
-UNTRIED = np.array([1.0, 0.0, 0.1])
-"""The sources' rates before any has gained."""
+UNTRIED_MOVE, FREE_TRIALS = 0.03, 3
+"""Every source starts with so many trials: a move's gained this share of a search's."""
 
-WINDOW, DIRECTIONS = 200, 200
-"""Sources are judged on this many latest results, and from this many reference points."""
+MEMORY, DIRECTIONS = 0.3, 200
+"""A gain fades over this share of the results so far, and is seen from so many reference points."""
 
-FREE_CREDIT, FREE_TRIALS = 0.01, 10
-"""A share of all credit and a few trials, for every source, keep each in the race."""
+LEAST_MOVE, LEAST_SEARCH, MOST_MOVES = 0.012, 0.06, 0.25
+"""Shares of the batch. The least keep each source in the race. What the searches teach the
+surrogate is not counted as their gain, so the moves are held to the most."""
 
-FAVOUR, BLURRED = 10.0, 0.1
-"""What guided designs teach the surrogate is not counted as their gain. So they count for up to the
-first number, by how far its error is below the second, in spans of the front."""
-
-LEAST_GUIDED = 0.75
-"""Luck in one batch must not starve the surrogate of the designs that it learns from."""
+FEWEST_BLIND, USELESS = 6, 0.4
+"""A history is set aside if so many blind designs or more hold this share of the first front."""
 
 
-def allocate(
-    n: int, Z: Array, sources: Indices, trust: float | None, error: float, rng: np.random.Generator
-) -> Indices:
-    """How many of n places each source gets, given every result and where it came from.
+def allocate(n: int, Z: Array, sources: Indices, odds: Array, rng: np.random.Generator) -> Indices:
+    """How many of n places each source gets, given every normalised result and its source.
 
-    `trust` is that in the history's task weights, or None with no history. `error` is the
-    surrogate's.
+    `odds` are those of the sources before the moves, while none is tried. One at 0 is absent.
     """
-    judged = (np.arange(len(Z)) >= len(Z) - WINDOW) & (sources >= 0)
-    rates, credit = UNTRIED.copy(), np.zeros(len(UNTRIED))
-    if judged.any() and not judged.all():
-        # From each reference point, the best judged row gains its lead over the older rows.
-        cost = chebyshev(Z, references(DIRECTIONS, Z.shape[1], rng))
-        gain = (cost[:, ~judged].min(axis=1, keepdims=True) - cost[:, judged]).clip(0)
-        np.add.at(credit, sources[judged][gain.argmax(axis=1)], gain.max(axis=1))
-    if credit.any():
-        trials = np.bincount(sources[judged], minlength=len(rates))
-        rates = (credit + FREE_CREDIT * credit.sum()) / (trials + FREE_TRIALS)
-        rates[Source.GUIDED] *= np.clip(BLURRED / max(error, 1e-9), 1.0, FAVOUR)
-    rates[Source.HISTORY] *= trust is not None
-    rates /= rates.sum()
-    # Right after the probes, the history's expectation gets the places that it is trusted with.
-    reserved = np.zeros(len(rates))
-    reserved[Source.HISTORY] = (trust or 0.0) ** 2 * (not judged.any())
-    if (short := LEAST_GUIDED - rates[Source.GUIDED] - reserved[Source.HISTORY]) > 0:
-        reserved[Source.GUIDED] = short / (1 - rates[Source.GUIDED])
-    return rng.multinomial(n, reserved + rates * (1 - reserved.sum()))
+    untried = np.r_[odds / odds.max(), [UNTRIED_MOVE] * (max(Source) + 1 - len(odds))]
+    # A result gains what it takes off the best cost so far, averaged over the reference points.
+    cost = chebyshev(Z, references(DIRECTIONS, Z.shape[1], rng))
+    gain = np.r_[0.0, -np.diff(np.minimum.accumulate(cost, axis=1)).mean(axis=0)]
+    judged = np.flatnonzero(sources >= 0)
+    weight = np.exp((judged - len(Z)) / (MEMORY * len(Z)))
+    credit, trials = (
+        np.bincount(sources[judged], each, len(untried)) for each in (weight * gain[judged], weight)
+    )
+    credit = credit * trials.sum() / credit.sum() if credit.any() else untried * trials
+    rates = (credit + FREE_TRIALS * untried) / (trials + FREE_TRIALS)
+
+    moves = (rates[len(odds) :] / rates.sum()).clip(LEAST_MOVE)
+    moves *= min(1.0, MOST_MOVES / moves.sum())
+    shares = (rates[: len(odds)] / rates[: len(odds)].sum()).clip(LEAST_SEARCH) * (odds > 0)
+    return rng.multinomial(n, np.r_[(1 - moves.sum()) * shares / shares.sum(), moves])
+
+
+def history_is_useless(Z: Array, sources: Indices) -> bool:
+    """Whether, in the initial design, the blind designs did at least as well as its draws."""
+    first = sources < 0
+    blind = sources[first] == Source.BLIND
+    if min(blind.sum(), (~blind).sum()) < FEWEST_BLIND:
+        return False
+    W = references(DIRECTIONS, Z.shape[1], np.random.default_rng(0))
+    return bool(blind[chebyshev(Z[first], W).argmin(axis=1)].mean() >= max(blind.mean(), USELESS))

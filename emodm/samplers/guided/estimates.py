@@ -12,6 +12,7 @@ from emodm.samplers.guided.fitting import Fitter
 from emodm.samplers.guided.normalisation import Normalisation
 from emodm.samplers.guided.posterior import GROUP
 from emodm.samplers.guided.training_set import FITTED_ROWS, rows_near_front
+from emodm.samplers.guided.window import Window
 from emodm.space.codec import Codec
 
 FEWEST_VALUES = 3
@@ -23,7 +24,7 @@ class _Part:
     """The process of those `columns` that are known in the same rows."""
 
     columns: Indices
-    watched: Indices
+    window: Window
     process: GaussianProcess
 
 
@@ -47,7 +48,7 @@ class Regression:
                     fitted = Fitter(codec).outputs(
                         codec.encode(X[rows]), Y[np.ix_(rows, columns)], np.zeros(len(rows))
                     )
-                parts.append(_Part(columns, fitted.watched, fitted.process))
+                parts.append(_Part(columns, fitted.window, fitted.process))
         return Regression(codec, Y.shape[1], tuple(parts))
 
     def quantiles(self, X: Array, deviations: tuple[float, ...]) -> Array:
@@ -55,7 +56,7 @@ class Regression:
         U, result = self.codec.encode(X), np.full((len(deviations), len(X), self.outputs), np.nan)
         with computing():
             for part in self.parts:
-                groups = torch.split(part.process.kernel.tensor(U[:, part.watched]), GROUP)
+                groups = torch.split(part.process.kernel.tensor(part.window(U)), GROUP)
                 values = [part.process.quantiles(each, deviations, noise=True) for each in groups]
                 result[..., part.columns] = torch.cat(values, dim=1).numpy()
         return result
@@ -65,7 +66,7 @@ class Regression:
         U, result = self.codec.encode(X), np.full((len(X), self.outputs), np.nan)
         with computing():
             for part in self.parts:
-                result[:, part.columns] = _medians(part.process, U[:, part.watched])
+                result[:, part.columns] = _medians(part.process, part.window(U))
         return result
 
 
@@ -76,7 +77,7 @@ def denoised(codec: Codec, U: Array, F: Array) -> tuple[Array, Array]:
     rows, remoteness = rows_near_front(Y, normalise)
     with computing():
         fitted = Fitter(codec).outputs(U[rows], F[rows], remoteness)
-        estimates = _medians(fitted.process, U[:, fitted.watched])
+        estimates = _medians(fitted.process, fitted.window(U))
         estimates[rows] = fitted.process.denoised()
     return estimates, normalise.span
 

@@ -1,14 +1,16 @@
 """Fitting the posterior's processes, each from where its last fit ended."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
+from torch import Tensor
 
 from emodm.arrays import Array, Indices, Mask
-from emodm.diffusion.prior import Prior
 from emodm.gp.folds import unfolded
 from emodm.gp.kernel import Kernel, Structure
 from emodm.gp.process import GaussianProcess
@@ -16,11 +18,13 @@ from emodm.samplers.guided.attention import Attention
 from emodm.samplers.guided.geometry import Geometry
 from emodm.samplers.guided.history import History
 from emodm.samplers.guided.observations import Observations
-from emodm.samplers.guided.past_surrogates import past_surrogates
 from emodm.samplers.guided.posterior import TOLERATED_RISK, Height, Posterior, shown_shares
 from emodm.samplers.guided.scalarisation import polar
+from emodm.samplers.guided.subspace import Subspace, descriptions, standardised
 from emodm.samplers.guided.training_set import TrainingSet
+from emodm.samplers.guided.window import ALL_WATCHED, Window
 from emodm.space.codec import Codec
+from emodm.space.conditions import Conditions
 from emodm.space.modes import Modes
 
 State = dict[str, NDArray[Any]]
@@ -50,18 +54,17 @@ FAILED_ROWS, SUCCESSFUL_ROWS = 200, 400
 TYPICAL_ROWS = 50
 """Roughness is measured at the mean of so many best designs."""
 
-DIRECTIONS = 16
-"""The leading directions of past Pareto sets are features too."""
+DIRECTIONS = 8
+"""So many leading directions of the history's subspace are features too. More cost accuracy."""
 
-ALL_WATCHED, WATCHED = 1000, 500
-"""Beyond the first number of cells the fitted rows cannot tell their slopes apart, so a sample of
-the second number serves as well, at a fraction of the time."""
+MANY_VARIABLES = 150
+"""A direct search of fewer needs no help from the conditions."""
 
 
 @dataclass(frozen=True)
 class Fitted:
     process: GaussianProcess
-    watched: Indices  # the variables that it is shown
+    window: Window
     attention: Attention
     modes: Modes
 
@@ -70,49 +73,89 @@ class Fitted:
 class Fitter:
     """It reads its starting point from `state`, and leaves the next one there.
 
-    `prior` gives past response surfaces, and `history` the directions of past Pareto sets.
+    `history` gives past surrogates, and directions in which good designs differ.
     """
 
     codec: Codec
-    prior: Prior | None = None
     history: History | None = None
+    conditions: Conditions = field(default_factory=dict)
     attention: bool = True
     device: str = "cpu"
     state: State = field(default_factory=dict)
+    unfold: bool = True
+
+    @cached_property
+    def descriptions(self) -> Array:
+        return descriptions(self.codec, self.conditions)
+
+    @cached_property
+    def subspace(self) -> Subspace | None:
+        """The history's, or else that of the conditions if the variables are too many to learn."""
+        if self.history:
+            return self.history.subspace
+        if self.codec.n_var < MANY_VARIABLES or len(self.descriptions) < 2:
+            return None
+        return Subspace.of(np.zeros((1, self.codec.n_var)), standardised(self.descriptions))
+
+    @cached_property
+    def _directions(self) -> Array:
+        """The level, the subspace's leading directions and the conditions are features too."""
+        if not self.subspace:
+            return self.descriptions[:0]
+        level = np.full(self.codec.n_var, self.codec.n_var**-0.5)
+        leading = self.subspace.directions[: DIRECTIONS if self.history else 0]
+        return np.vstack([level, leading, self.descriptions])
 
     def outputs(self, U: Array, values: Array, remoteness: Array) -> Fitted:
         """A process for each column of `values`."""
-        taught = np.array(self.history is not None)
-        if self.state.get("taught", taught) != taught:  # The features are no longer the same.
+        taught = np.array([self.history is not None, len(self._directions)])
+        if (self.state.get("taught", taught) != taught).any():  # The features have changed.
             for name in ("theta", "height", "constraints", "failure"):
                 self.state.pop(name, None)
         self.state["taught"] = taught
         revised, theta = self._attention(U, values), self.state.get("theta")
         for _ in range(FIRST_ROUNDS if theta is None else 1):
             attention, modes = revised, Modes.of(self.codec, revised.apart)
-            watched, kernel = self._kernel(attention, modes)
-            process = GaussianProcess(U[:, watched], values, remoteness, kernel, theta)
+            spanned = [self._directions, self.subspace.directions] if self.subspace else []
+            window = Window.of(
+                attention.attended, modes, np.vstack([self._directions[:0], *spanned])
+            )
+            kernel, past = (
+                self._kernel(window, attention, modes),
+                self._past(window, np.arange(values.shape[1])),
+            )
+            process = GaussianProcess(window(U), values, remoteness, kernel, theta, past)
             revised, theta = attention.revised(process, U)
             self.state.update(attended=revised.attended, apart=revised.apart, theta=theta)
-        return Fitted(process, watched, attention, modes)
+        return Fitted(process, window, attention, modes)
 
     def fit(self, data: TrainingSet, observations: Observations) -> tuple[Posterior, Geometry]:
         codec, few = self.codec, data.G.shape[1] <= OWN_PROCESSES
         values = np.hstack([data.F, data.G]) if few else data.F
         fitted = self.outputs(data.U, values, data.remoteness)
-        outputs, watched = fitted.process, fitted.watched
+        outputs, window = fitted.process, fitted.window
         attention, modes = fitted.attention, fitted.modes
-        height = self._height(data, outputs, attention, modes)
-        constraints, units = [], data.constraint_units[: None if few else 0]
-        if not few and (critical := _critical(data.G)).any():
-            U, kernel = data.U[:, watched], self._kernel(attention, modes, waves=False)[1]
-            G, columns = unfolded(U, data.G[:, critical], int(data.remoteness.argmin()))
-            constraints.append(self._fit("constraints", U, G, data.remoteness, kernel, shared=True))
-            units = data.constraint_units[critical][columns]
+        height = self._height(data, fitted)
+        constraints, modelled = [], np.flatnonzero(few | _critical(data.G))
+        if not few and len(modelled):
+            U, kernel = window(data.U), self._kernel(window, attention, modes, waves=False)
+            G = data.G[:, modelled]
+            if self.unfold:
+                G, columns = unfolded(U, G, int(data.remoteness.argmin()))
+                modelled = modelled[columns]
+            past = self._past(window, codec.n_obj + modelled)
+            constraints.append(
+                self._fit(
+                    "constraints", U, G, data.remoteness, kernel, prior_means=past, shared=True
+                )
+            )
+        units = data.constraint_units[modelled]
         if not observations.succeeded.all():
-            constraints.append(self._failure(observations, watched, outputs.kernel))
+            constraints.append(self._failure(observations, window, outputs.kernel))
             units = np.append(units, 1.0)
-        posterior = Posterior(outputs, tuple(constraints), units, height, watched, codec.n_obj)
+        posterior = Posterior(
+            outputs, tuple(constraints), units, height, window, codec.n_obj, modelled
+        )
 
         weights = attention.weights(outputs) + SPREAD_ATTENTION / codec.n_var
         weights[codec.categorical] = weights.max()  # No gradient can change these.
@@ -120,16 +163,18 @@ class Fitter:
         roughness = posterior.roughness(
             data.U[np.argsort(data.remoteness)[:TYPICAL_ROWS]].mean(0), modes
         )
-        self.state["roughness"] = np.array(roughness)
-        axes = self.history.axes if self.history else None
-        return posterior, Geometry(codec, modes, weights / weights.sum(), roughness, axes)
+        return posterior, Geometry(codec, modes, weights / weights.sum(), roughness)
 
     def _fit(
-        self, name: str, U: Array, values: Array, remoteness: Array, kernel: Kernel, **options: bool
+        self, name: str, U: Array, values: Array, remoteness: Array, kernel: Kernel, **options: Any
     ) -> GaussianProcess:
         process = GaussianProcess(U, values, remoteness, kernel, self.state.get(name), **options)
         self.state[name] = process.theta
         return process
+
+    def _past(self, window: Window, outputs: Indices) -> Callable[[Tensor], Tensor] | None:
+        surrogates = self.history.surrogates(window.cells) if self.history else None
+        return None if surrogates is None else lambda U: surrogates(U)[outputs]
 
     def _attention(self, U: Array, values: Array) -> Attention:
         if "attended" in self.state:
@@ -140,29 +185,21 @@ class Fitter:
         return Attention.first(U, values, self.codec, anchors)
 
     def _kernel(
-        self, attention: Attention, modes: Modes, extra: int = 0, waves: bool = True
-    ) -> tuple[Indices, Kernel]:
-        watched, d = _watched(attention.attended, modes), self.codec.n_var
-        modes = modes.on(watched)
-        directions = modes.shapes[:0]
-        if self.history:
-            directions = self.history.axes[0][:DIRECTIONS, watched] * (d / len(watched)) ** 0.5
+        self, window: Window, attention: Attention, modes: Modes, extra: int = 0, waves: bool = True
+    ) -> Kernel:
+        codec, modes = self.codec, modes.on(window.cells)
         structure = Structure(
-            np.searchsorted(watched, attention.attended),
+            np.searchsorted(window.cells, attention.attended),
             modes.shapes,
             modes.order,
             modes.covered,
-            directions,
-            np.where(self.codec.categorical, self.codec.upper + 1, 0).astype(int)[watched],
-            width=min(d, ALL_WATCHED),  # Unlike the number watched, it stays when attention moves.
+            window.weights(self._directions),
+            np.where(codec.categorical, codec.upper + 1, 0).astype(int)[window.cells],
+            width=min(codec.n_var, ALL_WATCHED),  # It must stay the same when attention moves.
         )
-        device = torch.device(self.device)
-        past = past_surrogates(self.prior, self.codec, watched, device) if self.prior else None
-        return watched, Kernel(structure, device, past, extra, waves)
+        return Kernel(structure, torch.device(self.device), extra, waves)
 
-    def _height(
-        self, data: TrainingSet, outputs: GaussianProcess, attention: Attention, modes: Modes
-    ) -> Height | None:
+    def _height(self, data: TrainingSet, fitted: Fitted) -> Height | None:
         m = self.codec.n_obj
         shares, height = polar(data.normalisation.scale(data.F))
 
@@ -170,12 +207,12 @@ class Fitter:
             errors = np.abs(np.log(predicted.clip(1e-3) / height))
             return float(errors[data.remoteness < 0.5].mean())
 
-        direct = error(polar(data.normalisation.scale(outputs.leave_one_out()[:, :m]))[1])
+        direct = error(polar(data.normalisation.scale(fitted.process.leave_one_out()[:, :m]))[1])
         results = len(data.every_outcome)
         if m == 1 or direct < HARD_TO_PREDICT or results < self.state.get("retry", 0):
             return None
-        watched, kernel = self._kernel(attention, modes, shown_shares(m))
-        inputs = np.hstack([data.U[:, watched], shares[:, : shown_shares(m)]])
+        kernel = self._kernel(fitted.window, fitted.attention, fitted.modes, shown_shares(m))
+        inputs = np.hstack([fitted.window(data.U), shares[:, : shown_shares(m)]])
         model = self._fit("height", inputs, height, data.remoteness, kernel)
         if error(model.leave_one_out()) < CLEARLY_BETTER * direct:
             return Height(model, data.normalisation)
@@ -183,22 +220,14 @@ class Fitter:
         return None
 
     def _failure(
-        self, observations: Observations, watched: Indices, kernel: Kernel
+        self, observations: Observations, window: Window, kernel: Kernel
     ) -> GaussianProcess:
         """A regression of failure (1) and success (0), less the tolerated risk."""
         failed = ~observations.succeeded
         failures, successes = np.flatnonzero(failed), np.flatnonzero(~failed)
         rows = np.r_[failures[-FAILED_ROWS:], successes[-SUCCESSFUL_ROWS:]]
-        U, risk = observations.designs(rows)[:, watched], failed[rows, None] - TOLERATED_RISK
+        U, risk = window(observations.designs(rows)), failed[rows, None] - TOLERATED_RISK
         return self._fit("failure", U, risk, np.zeros(len(U)), kernel, warp=False)
-
-
-def _watched(attended: Indices, modes: Modes) -> Indices:
-    """Of very long vectors, evenly spaced cells. The features are means, which these estimate."""
-    cells = np.flatnonzero(modes.covered)
-    if len(cells) > ALL_WATCHED:
-        cells = cells[((np.arange(WATCHED) + 0.5) * len(cells) / WATCHED).astype(int)]
-    return np.union1d(cells, np.r_[attended, np.flatnonzero(~modes.covered)])
 
 
 def _critical(G: Array) -> Mask:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from emodm.arrays import Array
+from emodm.samplers.guided.subspace import Subspace
 from emodm.space.codec import Codec
 from emodm.space.modes import Modes
 
@@ -15,7 +16,13 @@ class Geometry:
     modes: Modes
     attention: Array  # [d], sums to 1
     roughness: float  # from 0, where smooth shapes are all that matters, to 1
-    past_axes: tuple[Array, Array] | None  # directions of past Pareto sets, and their deviations
+    subspace: Subspace | None = None  # if given, every step stays within it
+
+    @property
+    def dimension(self) -> int:
+        return (
+            int(np.count_nonzero(self.subspace.deviations)) if self.subspace else self.codec.n_var
+        )
 
     def moved(
         self, start: Array, end: Array, rng: np.random.Generator, chance: Array | float = 1.0

@@ -1,110 +1,127 @@
 """The prior as one problem sees it: in its variables, and given what it has answered so far."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from torch import Tensor
 
 from emodm.arrays import Array, Indices
+from emodm.diffusion.evidence import Evidence
 from emodm.diffusion.examples import EARLY_ROWS, answers
+from emodm.diffusion.generation import Generator, Guide
 from emodm.diffusion.prior import Prior
-from emodm.diffusion.task_weights import Conditions, TaskWeights, even_weights
+from emodm.diffusion.surrogates import past_surrogates
+from emodm.diffusion.task_weights import even_weights
+from emodm.runs.fronts import spread_rows
 from emodm.samplers.guided.observations import Observations
+from emodm.samplers.guided.subspace import Subspace, descriptions, standardised
 from emodm.space.codec import Codec
-from emodm.space.conditions import per_problem
+from emodm.space.conditions import Conditions, per_problem
 from emodm.space.initial_design import PROBES
-from emodm.space.layout import anchor_columns, carry
-from emodm.space.modes import principal_directions
+from emodm.space.layout import anchor_columns
 
-AXES, AXES_ROWS = 48, 600
-"""So many directions of past Pareto sets are found, from so many of their designs."""
+FEWEST_PROBES = (24, 6)
+"""Without and with conditions that tell the problem from past ones. The latter are only enough to
+notice that the history is of no use."""
 
-FEWEST_PROBES = 24
-"""Enough blind designs to notice that the history is of no use."""
+REPLAYED = 0.25
+"""This share of the draws are past solutions as they were, in case the network errs."""
 
-DOUBT = 0.1
-"""This share of the draws ignores the conditioning, however well it is trusted."""
+TEMPERATURES = (-0.3, 1.5)
+"""Drawn evenly, and cut off at 0 and 1. Cold draws are safer, and hot ones more varied."""
 
-REPLAYED = 0.5
-"""Of those draws, this share are past solutions as they were. Where past problems are unrelated to
-each other, one of them may match the new one exactly while every blend of them is poor."""
-
-TEMPERATURES = (0.3, 1.7)
-"""Drawn evenly and cut off at 1, so that half of the draws lean toward the prior mean."""
+SPANNING = (24, 150, 3)
+"""The subspace is found from so many cold draws, past solutions, and places' hidden features."""
 
 
 class History:
-    def __init__(self, prior: Prior, codec: Codec, conditions: Conditions, network: bool) -> None:
-        self._prior, self._codec = prior, codec
-        self._conditions, self._network = per_problem(codec, conditions), network
-        self._even = self._tasks = even_weights(len(prior.sets))
-        self._answered = -1
+    """Without the `network`, its draws are stored solutions, all equally likely."""
+
+    def __init__(
+        self, prior: Prior, codec: Codec, conditions: Conditions, network: bool, device: str
+    ) -> None:
+        self.prior, self.codec, self.conditions = prior, codec, conditions
+        self.tokens = tokens = prior.vocabulary.read(codec, conditions)
+        self.generator = (
+            Generator(prior, codec, tokens, device) if network and prior.denoiser else None
+        )
+        self._weighs, self._answered = network, -1
+        self._even = self.weights = even_weights(len(prior.sets)).weights
 
     def condition(self, observations: Observations) -> None:
-        """Condition on the answers to the probes, and on the problem's conditions."""
+        """Weigh the past runs by the answers to the probes, and by the problem's conditions."""
         rows = np.flatnonzero(observations.succeeded[:EARLY_ROWS])
-        heard = answers(
-            observations.designs(rows), observations.F[rows], self._codec, self._prior.layout
-        )
-        if self._network and (answered := int(np.isfinite(heard).sum())) != self._answered:
-            self._tasks, self._answered = (
-                self._prior.task_weights(heard, self._conditions),
-                answered,
-            )
+        U, F = observations.designs(rows), observations.F[rows]
+        heard = answers(U, F, self.codec, self.prior.layout)
+        if self._weighs and (answered := int(np.isfinite(heard).sum())) != self._answered:
+            scalars = per_problem(self.codec, self.conditions)
+            self.weights, self._answered = self.prior.task_weights(heard, scalars).weights, answered
 
     @property
     def probes(self) -> int:
         """How many probes are worth asking: more than there are past runs tell nothing new."""
-        fingerprinted = int(np.isfinite(self._prior.answers).any(axis=(1, 2)).sum())
-        return int(np.clip(fingerprinted * self._network, FEWEST_PROBES, PROBES))
-
-    @property
-    def trust(self) -> float:
-        """The share of the differences between past problems that the conditioning explains."""
-        return 1 - self._tasks.unexplained
+        if self.tokens.described:
+            return FEWEST_PROBES[1]
+        fingerprinted = int(np.isfinite(self.prior.answers).any(axis=(1, 2)).sum())
+        return int(np.clip(fingerprinted * self._weighs, FEWEST_PROBES[0], PROBES))
 
     @property
     def anchors(self) -> Indices:
-        d = self._codec.n_var
-        return anchor_columns(self._prior.anchors, d, min(d, self._prior.layout.n_var))
+        d = self.codec.n_var
+        return anchor_columns(self.prior.vocabulary.anchors, d, min(d, self.prior.layout.n_var))
+
+    def surrogates(self, cells: Indices) -> Callable[[Tensor], Tensor] | None:
+        """Past surrogates as functions of these cells, if the cells mean anything to them."""
+        prior, tokens = self.prior, self.tokens
+        if prior.surrogates is None or not (tokens.matched.any() or prior.vocabulary.per_variable):
+            return None
+        return past_surrogates(prior.surrogates, prior.vocabulary, tokens, self.codec, cells)
 
     @cached_property
-    def axes(self) -> tuple[Array, Array]:
-        """The principal directions of past Pareto sets, [r, d], and the deviation along each."""
-        stored = self._prior.stored(AXES_ROWS, np.random.default_rng(0))
-        designs = np.nan_to_num(self._carry(stored))
-        return principal_directions(designs - designs.mean(axis=0), AXES)
+    def subspace(self) -> Subspace:
+        """It does not depend on any result, so the surrogate's features keep their meaning."""
+        rng, (draws, replays, places) = np.random.default_rng(0), SPANNING
+        designs = [
+            self.generate(np.zeros((draws, 1)), self._even, rng),
+            self.prior.replay(
+                round(replays * self.tokens.matched.mean()), self._even, self.codec, rng
+            ),
+        ]
+        if self.generator:
+            at = self.prior.places[spread_rows(self.prior.places, places)]
+            features = self.generator.features(at, self._even)
+        else:
+            features = standardised(descriptions(self.codec, self.conditions))
+        return Subspace.of(np.nan_to_num(np.vstack(designs)), np.nan_to_num(features))
 
-    def expected(self, n: int, rng: np.random.Generator) -> Array:
-        """Up to n designs, evenly spread over the Pareto set that the network expects."""
-        if not n or not self._network:
-            return self.draw(n, rng) if n else np.empty((0, self._codec.n_var))
-        designs = self._prior.expected(self._tasks)
-        return self._arrive(designs[np.sort(rng.permutation(len(designs))[:n])], rng)
+    def draw(
+        self,
+        n: int,
+        rng: np.random.Generator,
+        evidence: Evidence | None = None,
+        guide: Guide | None = None,
+    ) -> Array:
+        """Designs that might be Pareto optimal. Variables that no past run had are uniform."""
+        replayed = rng.binomial(n, REPLAYED * self.tokens.matched.mean())
+        temperature = rng.uniform(*TEMPERATURES, (n - replayed, 1)).clip(0, 1)
+        generated = self.generate(temperature, self.weights, rng, evidence, guide)
+        U = np.vstack([generated, self.prior.replay(replayed, self.weights, self.codec, rng)])
+        return rng.permutation(np.where(np.isnan(U), rng.random(U.shape), U).clip(0.0, 1.0))
 
-    def draw(self, n: int, rng: np.random.Generator) -> Array:
-        """Designs that might be Pareto optimal. Some ignore the conditioning, in case it errs."""
-        if not self._network:
-            return self._arrive(self._prior.stored(n, rng), rng)
-        prior, informed = self._prior, round(n * (1 - DOUBT) * self.trust)
-        replayed = round((n - informed) * REPLAYED)
-
-        def generated(tasks: TaskWeights, k: int) -> Array:
-            temperature = rng.uniform(*TEMPERATURES, (k, 1)).clip(max=1)
-            return prior.draw(tasks, rng.integers(len(prior.places), size=k), temperature, rng)
-
-        parts = (
-            generated(self._tasks, informed),
-            generated(self._even, n - informed - replayed),
-            prior.stored(replayed, rng),
-        )
-        return self._arrive(rng.permutation(np.vstack(parts)), rng)
-
-    def _carry(self, U: Array) -> Array:
-        return carry(U, self._prior.layout, self._codec, self._prior.anchors)
-
-    def _arrive(self, U: Array, rng: np.random.Generator) -> Array:
-        """Variables that no past run had are drawn uniformly."""
-        U = self._carry(U)
-        unknown = np.isnan(U)
-        U[unknown] = rng.random(unknown.sum())
-        return U.clip(0.0, 1.0)
+    def generate(
+        self,
+        temperature: Array,
+        weights: Array,
+        rng: np.random.Generator,
+        evidence: Evidence | None = None,
+        guide: Guide | None = None,
+    ) -> Array:
+        """A design for each temperature, spread along the front. Unordered choices are replayed."""
+        n, codec = len(temperature), self.codec
+        replayed = self.prior.replay(n, weights, codec, rng)
+        if self.generator is None or not n:
+            return replayed
+        places = self.prior.spread_places(n, rng)
+        drawn = self.generator.draw(places, weights, temperature, rng, evidence, guide)
+        return np.where(codec.categorical, replayed, drawn)

@@ -22,12 +22,13 @@ def descend(
     precondition: Callable[[Tensor], Tensor],
     radius: Tensor,
     least_gain: float,
+    steps: int | None = None,
 ) -> Tensor:
     """L-BFGS on all points at once, with one call of `cost` per step.
 
     `precondition` multiplies gradients by each point's metric. `radius`, [n, 1],
     bounds the root mean square of its move. Points stay in the unit cube, and all stop once
-    the median one gains less than `least_gain` in a stretch.
+    the median one gains less than `least_gain` in a stretch, or after the given `steps`.
     """
 
     def probe(point: Tensor) -> tuple[Tensor, Tensor]:
@@ -46,7 +47,7 @@ def descend(
     shaped = precondition(gradient)
     gain = 0.01 / dot(shaped, gradient).clamp_min(1e-300)
     stride, earlier = 0.3 * limit, value
-    for step in range(STEPS.stop):
+    for step in range(steps or STEPS.stop):
         if step % STRETCH == 0:
             if step in STEPS and (earlier - value).median() < least_gain:
                 break

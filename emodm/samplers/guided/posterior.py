@@ -12,6 +12,7 @@ from emodm.gp.kernel import Kernel
 from emodm.gp.process import GaussianProcess
 from emodm.samplers.guided.normalisation import Normalisation
 from emodm.samplers.guided.scalarisation import ORIGIN, smooth_polar
+from emodm.samplers.guided.window import Window
 from emodm.space.modes import Modes
 
 TOLERATED_RISK = 0.4
@@ -84,32 +85,33 @@ class Posterior:
     constraints: tuple[GaussianProcess, ...]  # of many constraints, and of failure
     units: Array  # of all those constraints
     height: Height | None
-    watched: Indices  # the variables that the processes are shown
+    window: Window
     m: int
+    modelled: Indices  # the problem's constraint that each of those stands for
 
     @property
     def kernel(self) -> Kernel:
         return self.outputs.kernel
 
     def median(self, U: Tensor) -> tuple[Tensor, Tensor]:
-        """F and G, differentiable in the watched variables."""
+        """F and G, differentiable in what the window shows."""
         values = torch.cat([each.median(U) for each in (self.outputs, *self.constraints)], dim=1)
         F, G = values[:, : self.m], values[:, self.m :] / self.kernel.tensor(self.units)
         return (F if self.height is None else self.height.correct(U, F)), G
 
     def predict(self, U: Array) -> Prediction:
-        groups = torch.split(self.kernel.tensor(U[:, self.watched]), GROUP)
+        groups = torch.split(self.kernel.tensor(self.window(U)), GROUP)
         median, worse = torch.cat(list(map(self._quantiles, groups)), dim=1).cpu().numpy()
         (F, G), (dF, dG) = (np.split(each, [self.m], axis=1) for each in (median, worse - median))
         return Prediction(F, dF, G / self.units, HEAVY_TAILS * dG / self.units)
 
     def roughness(self, design: Array, modes: Modes) -> float:
         """The share of the slopes there that no smooth shape follows: 1 for unordered variables."""
-        modes = modes.on(self.watched)
+        modes = modes.on(self.window.cells)
         if not modes.covered.any():
             return 1.0
         level, outputs = int(modes.covered.sum()) // 3, len(self.outputs.theta)
-        centre = modes.coarsen(design[None, self.watched], level).clip(0, 1)
+        centre = modes.coarsen(self.window(design[None]), level).clip(0, 1)
         points = self.kernel.tensor(centre.repeat(outputs, axis=0)).requires_grad_()
         (gradient,) = torch.autograd.grad(self.outputs.median(points).trace(), points)
         slopes = gradient.cpu().numpy() * modes.covered

@@ -1,57 +1,48 @@
-"""The guided sampler: its initial design, its schedule of exploration, and its state."""
+"""The guided sampler: its initial design and its state."""
 
 import logging
 import zlib
 
 import numpy as np
 import torch
-from scipy.spatial.distance import cdist
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.device import computing
 from emodm.diffusion.prior import Prior
-from emodm.diffusion.task_weights import Conditions
 from emodm.samplers.guided.allocation import Source
 from emodm.samplers.guided.batch import propose
+from emodm.samplers.guided.exploration import Schedule
 from emodm.samplers.guided.fitting import Fitter, State
 from emodm.samplers.guided.history import History
 from emodm.samplers.guided.observations import Observations, key_of
+from emodm.samplers.guided.perturbation import log_uniform
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.space.codec import Codec
+from emodm.space.conditions import Conditions
 from emodm.space.initial_design import opening
 
 logger = logging.getLogger(__name__)
 
 DEFAULTS = GuidedSettings()
 
-STATE_VERSION = 3
+STATE_VERSION = 4
 """Raised when the hyperparameters change meaning. Those of another version are fitted anew."""
 
 LARGEST_PORTION = 500
 """A guided batch is made in portions of at most this size, as a portion costs its size squared."""
 
-NEAR_COPY = 0.01
-"""An initial design that is within this root mean square of another would teach nothing new."""
+SPREAD, SPREAD_SIZES = 0.7, (0.005, 0.05)
+"""This share of the first draws take a step of such a size in the history's subspace. Some then
+make up for the network's bias, and all show the surrogate its slopes."""
+
+STAND_IN = 0.1
+"""A design that takes the place of a repeat is first sought so near to the others."""
 
 FEWEST_RESULTS = 4
 """No surrogate is fitted to fewer."""
 
-OPENING_SIZES = (10, 100)
+OPENING_SIZES, OPENING_PARTS = (10, 100), 5
 """The opening has two designs for each variable, within these limits and a share of the budget."""
-
-FIRST_STEP, LAST_STEP = 0.1, 0.015
-"""The largest perturbation falls in a straight line between these as the budget is spent."""
-
-CLOSING = 80
-"""At most so many last designs, and a tenth of the budget, are not perturbed at all."""
-
-OUTGROWN = 400
-"""From so many results on, past Pareto sets are left out: their directions then cost more accuracy
-than they add, whether they are related or not."""
-
-UNORDERED = 0.5
-"""Above this roughness, past response surfaces stay even then. A smooth problem has been learned
-by then, and their errors would only blur it."""
 
 
 class GuidedSampler:
@@ -76,8 +67,10 @@ class GuidedSampler:
     ) -> None:
         self._codec, self._budget, self._seed, self._settings = codec, budget, seed, settings
         self._observations, self._device = Observations(codec), device
-        self._prior = prior
-        self._history = History(prior, codec, conditions or {}, settings.network) if prior else None
+        self._conditions = conditions = conditions or {}
+        self._history = (
+            History(prior, codec, conditions, settings.network, device) if prior else None
+        )
         self.state: State = _usable(state or {}, codec)
         self.from_history: Mask = np.zeros(0, dtype=bool)
 
@@ -101,7 +94,7 @@ class GuidedSampler:
     def _portion(self, n: int) -> tuple[Array, Mask]:
         observations = self._observations
         rng = np.random.default_rng([self._seed, observations.spent])
-        if self._history is not None and not self._outgrown:
+        if self._history is not None:
             self._history.condition(observations)
         U, sources = self._initial_design(n, rng) if self.opening else self._guided(n, rng)
         U = self._codec.snap(U)
@@ -111,21 +104,25 @@ class GuidedSampler:
         entries = np.array([list(map(key_of, U)), sources], dtype=np.int64).T
         self.state["sources"] = np.vstack([self.state["sources"], entries[sources != Source.BLIND]])
         U = np.vstack([U, self._stand_ins(n - len(U), U, rng)])
-        drawn = np.isin(sources, (Source.FIRST_DRAW, Source.HISTORY))
+        drawn = np.isin(sources, (Source.FIRST_DRAW, Source.SUBSPACE, Source.DRAW)) & (
+            self._history is not None
+        )
         return U, np.pad(drawn, (0, len(U) - len(drawn)))
 
     @property
     def opening(self) -> bool:
         """Whether the next designs belong to the initial design, which no result guides."""
         size = int(np.clip(2 * self._codec.n_var + 2, *OPENING_SIZES))
-        size = min(size, self._budget // (5 if self._history is None else 2))
+        size = min(
+            size,
+            self._budget
+            // (
+                OPENING_PARTS * (1 + (self._history is not None and self._history.tokens.described))
+            ),
+        )
         return bool(
             self._observations.spent < size or self._observations.succeeded.sum() < FEWEST_RESULTS
         )
-
-    @property
-    def _outgrown(self) -> bool:
-        return bool(self._observations.succeeded.sum() >= OUTGROWN)
 
     def _initial_design(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
         """Blind designs, and with a history its draws in between."""
@@ -134,40 +131,27 @@ class GuidedSampler:
             return opening(self._codec, spent, n, rng), np.full(n, Source.BLIND)
         # Two blind designs in three are probes; this rate gets them into the largest opening.
         rate = 1.5 * history.probes / OPENING_SIZES[1]
-        blind_before = (np.arange(spent, spent + n + 1) * rate).astype(int)
+        blind_before = np.floor(np.arange(spent, spent + n + 1) * rate + 0.5).astype(int)
         blind = np.diff(blind_before) > 0
         U = np.empty((n, self._codec.n_var))
         U[blind] = opening(self._codec, blind_before[0], int(blind.sum()), rng)
-        U[~blind] = history.draw(int((~blind).sum()), rng)
-        # A near copy moves a little toward another design, and is dropped if that is not enough.
-        copies = np.flatnonzero(~blind)[~self._apart(self._codec.snap(U[~blind]))]
-        away = rng.permutation(U)[: len(copies)] - U[copies]
-        length = np.sqrt(np.square(away).mean(axis=1, keepdims=True)).clip(3 * NEAR_COPY)
-        U[copies] += away / length * NEAR_COPY * rng.uniform(1, 3, (len(copies), 1))
-        kept = blind.copy()
-        kept[~blind] = self._apart(self._codec.snap(U[~blind]))
-        return U[kept], np.where(blind, Source.BLIND, Source.FIRST_DRAW)[kept]
-
-    def _apart(self, U: Array) -> Mask:
-        """Which rows are no near copy of an earlier one, or of a known design."""
-        observations, most = self._observations, LARGEST_PORTION
-        known = np.vstack([U[:most], observations.latest(most), observations.pending(most)])
-        near = cdist(U[:most], known) < NEAR_COPY * self._codec.n_var**0.5
-        kept = ~near[:, len(near) :].any(axis=1)
-        for i in range(len(near)):
-            kept[i] &= not (near[i, :i] & kept[:i]).any()
-        return np.pad(kept, (0, len(U) - len(kept)))
+        drawn = history.draw(k := int((~blind).sum()), rng)
+        sizes = log_uniform(*SPREAD_SIZES, k, rng) * (rng.random((k, 1)) < SPREAD)
+        U[~blind] = (
+            drawn
+            + sizes * history.subspace.steps(k, rng) * (drawn % 1 > 0) * ~self._codec.categorical
+        )
+        return U, np.where(blind, Source.BLIND, Source.FIRST_DRAW)
 
     def _guided(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:
         observations, source_of = self._observations, dict(self.state["sources"].tolist())
         sources = np.array([source_of.get(key, Source.BLIND) for key in observations.keys])
-        history = None if self._outgrown else self._history
-        prior = self._prior if history or self.state.get("roughness", 0) > UNORDERED else None
-        attention = self._settings.attention
-        fitter = Fitter(self._codec, prior, history, attention, self._device, self.state)
-        level, guidance = self._step(n), self._settings.guidance
+        attention, codec = self._settings.attention, self._codec
+        fitter = Fitter(codec, self._history, self._conditions, attention, self._device, self.state)
+        left, guidance = self._budget - observations.spent - n, self._settings.guidance
+        schedule = Schedule.at(left, n, self._budget)
         try:
-            U, sources = propose(n, observations, sources, fitter, level, guidance, rng)
+            U, sources = propose(n, observations, sources, fitter, schedule, guidance, rng)
         except torch.linalg.LinAlgError as error:  # type: ignore[attr-defined]
             logger.warning("the surrogate's fit failed (%s), so this batch is unguided", error)
             self.state = _usable({"sources": self.state["sources"]}, self._codec)
@@ -175,19 +159,12 @@ class GuidedSampler:
         finite = np.isfinite(U).all(axis=1)
         return U[finite], sources[finite]
 
-    def _step(self, n: int) -> float:
-        """A run that goes on beyond its budget stays at the last step."""
-        left = self._budget - self._observations.spent - n
-        if -n < left < min(self._budget / 10, CLOSING):
-            return 0.0
-        return LAST_STEP + (FIRST_STEP - LAST_STEP) * max(left, 0) / self._budget
-
     def _stand_ins(self, n: int, near: Array, rng: np.random.Generator) -> Array:
         """Designs in place of repeats: ever farther from the others, and in the end uniform."""
         observations, d = self._observations, self._codec.n_var
         near = near if len(near) else observations.latest(100)
         found: Array = np.empty((0, d))
-        for spread in np.geomspace(10 * NEAR_COPY, 100, 24):
+        for spread in np.geomspace(STAND_IN, 100, 24):
             if len(found) == n:
                 break
             # The wide draws are many, so that the last free designs of a small grid are found.

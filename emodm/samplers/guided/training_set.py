@@ -6,7 +6,7 @@ import numpy as np
 from scipy.stats import rankdata
 
 from emodm.arrays import Array, Indices
-from emodm.samplers.guided.allocation import Source
+from emodm.samplers.guided.allocation import Source, history_is_useless
 from emodm.samplers.guided.normalisation import Normalisation
 from emodm.samplers.guided.observations import Observations
 from emodm.samplers.guided.scalarisation import epsilon_gap, front_of
@@ -22,6 +22,10 @@ LEAST_VARIED = 0.1
 
 PENALTY_GAP = 1e4
 """Values beyond a gap of this many times the range below it are a penalty, such as 1e6."""
+
+DRAWS_PER_BLIND, REMOTE = 5, (0.75, 0.3)
+"""Among so many draws of a history, blind designs are not fitted beyond the first remoteness. Nor
+are a useless history's draws beyond the second."""
 
 OUTSIDE = 0.1
 """The result of a design that is not allowed teaches, but counts as infeasible by this much."""
@@ -39,6 +43,7 @@ class TrainingSet:
     blind: Array  # the outcomes of the first blind designs
     every_outcome: Array  # of all successful rows, in order
     sources: Indices  # of the same rows
+    misled: bool  # whether the history's draws were of no use
 
 
 def training_set(observations: Observations, sources: Indices) -> TrainingSet:
@@ -60,9 +65,18 @@ def training_set(observations: Observations, sources: Indices) -> TrainingSet:
     Y = outcomes(units)
 
     kept, remoteness = rows_near_front(Y, normalisation)
+    # In an initial design with a history, the losers would only blur the surrogate.
+    is_draw, misled = (
+        sources == Source.FIRST_DRAW,
+        history_is_useless(normalisation.soft(Y), sources),
+    )
+    few_blind = is_draw.sum() >= DRAWS_PER_BLIND * max(is_blind.sum(), BLIND_ROWS[0])
+    losers = is_draw if misled else is_blind & few_blind
+    near = ~(losers[kept] & (remoteness > REMOTE[misled]))
+    kept, remoteness = kept[near], remoteness[near]
     U = observations.designs(rows[kept])
     return TrainingSet(
-        U, F[kept], G[kept], Y[kept], remoteness, units, normalisation, Y[blind], Y, sources
+        U, F[kept], G[kept], Y[kept], remoteness, units, normalisation, Y[blind], Y, sources, misled
     )
 
 

@@ -1,7 +1,7 @@
 """Optimising the acquisition by gradient, from many starts, each in a trust region of its own.
 
 A region has a radius and a subspace: some cosine modes, every variable, a few of them, or the
-directions in which past Pareto sets differ. The posterior then chooses among the optima.
+geometry's own, if it has one. The posterior then chooses among the optima.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from emodm.arrays import Array, Indices, Mask
+from emodm.arrays import Array, Indices
+from emodm.diffusion.generation import Guide
 from emodm.samplers.guided.geometry import Geometry
 from emodm.samplers.guided.lbfgs import descend
 from emodm.samplers.guided.normalisation import Normalisation
@@ -31,8 +32,8 @@ PLAIN, SPARSE, FEW = 0.5, 0.3, (2, 40)
 """Where variables have no order, the shares of searches that favour no smooth shape, and that move
 so few variables."""
 
-PAST_ONLY, PAST_TOO = 0.3, 0.5
-"""The shares of searches that move only, and also, as past Pareto sets differ."""
+GUIDE_STEPS, GUIDE_REACH = 3, 0.3
+"""At each level of noise, guidance takes so many steps, within this share of the level."""
 
 SHAPE_WIDTH, WHITE_WIDTH = 8, 300
 """A shape weighs as much as one variable in the first number. Beyond the second number of
@@ -52,48 +53,55 @@ class TrustRegions:
 
     U: Array
     levels: Indices
-    from_past: Mask
-
-    @staticmethod
-    def at(U: Array, geometry: Geometry, rng: np.random.Generator) -> "TrustRegions":
-        n, U = len(U), U.copy()
-        levels = rng.choice(LEVELS, n)
-        from_past = np.less(rng.random(n), PAST_ONLY if geometry.past_axes else 0)
-        coarse = (levels > 0) & ~from_past & (rng.random(n) < COARSENED)
-        U[coarse] = geometry.modes.coarsen(U[coarse], levels[coarse])
-        return TrustRegions(U.clip(0.0, 1.0), levels, from_past)
 
     def metric(
         self, geometry: Geometry, cells: Indices, rng: np.random.Generator
     ) -> tuple[Array, Array, Array]:
         """Unit shapes [r, d], and each region's variance along them and along each of the cells."""
         modes, codec, n = geometry.modes, geometry.codec, len(self.U)
+        movable = ~(codec.fixed | codec.categorical)
+        if space := geometry.subspace:
+            variances = np.tile(space.deviations / space.deviations[0] * codec.n_var, (n, 1))
+            return space.directions * movable, variances, np.zeros((n, len(cells)))
         plain = rng.random((n, 1)) < PLAIN * geometry.roughness**2
         allowed = modes.order < np.where(self.levels > 0, self.levels, np.inf)[:, None]
-        allowed &= ~self.from_past[:, None] & ~plain
-        shapes, variances = modes.shapes, allowed / (1 + modes.order) ** 0.5
-        if geometry.past_axes:
-            directions, deviations = geometry.past_axes
-            users = self.from_past | (rng.random(n) < PAST_TOO)
-            shapes = np.vstack([shapes, directions])
-            variances = np.c_[variances, np.outer(users, deviations / (deviations[0] or 1.0))]
-        white = plain | ((self.levels == 0) & ~self.from_past)[:, None]
+        variances = (allowed & ~plain) / (1 + modes.order) ** 0.5
+        white = plain | (self.levels == 0)[:, None]
         diagonal = np.where(modes.covered[cells], white * max(1.0, len(cells) / WHITE_WIDTH), 1.0)
         few = rng.random(n) < SPARSE * geometry.roughness
         odds = log_uniform(*FEW, int(few.sum()), rng) / len(cells)
         variances[few], diagonal[few] = 0.0, rng.random((len(odds), len(cells))) < odds
-        movable = ~(codec.fixed | codec.categorical)
-        return shapes * movable, variances * codec.n_var / SHAPE_WIDTH, diagonal * movable[cells]
+        return (
+            modes.shapes * movable,
+            variances * codec.n_var / SHAPE_WIDTH,
+            diagonal * movable[cells],
+        )
 
 
 @dataclass(frozen=True)
 class LocalSearch:
-    """It stops at gains below `error`, the surrogate's own. If not `enabled`, it stays put."""
+    """It stops at gains below `error`, the surrogate's own. It is used if `enabled`."""
 
     posterior: Posterior
     geometry: Geometry
     error: float
     enabled: bool
+
+    def regions(self, U: Array, rng: np.random.Generator) -> TrustRegions:
+        U, levels = U.copy(), rng.choice(LEVELS, len(U))
+        coarse = (levels > 0) & (rng.random(len(U)) < COARSENED) & (not self.geometry.subspace)
+        U[coarse] = self.geometry.modes.coarsen(U[coarse], levels[coarse])
+        return TrustRegions(U.clip(0.0, 1.0), levels)
+
+    def guide(self, normalise: Normalisation, rng: np.random.Generator) -> Guide:
+        """The guidance of reverse diffusion. A draw's place on the front is its reference point."""
+
+        def guided(U: Array, places: Array, level: float) -> Array:
+            return self(
+                self.regions(U, rng), places, normalise, rng, GUIDE_REACH * level, GUIDE_STEPS
+            )
+
+        return guided
 
     def __call__(
         self,
@@ -101,39 +109,38 @@ class LocalSearch:
         W: Array,
         normalise: Normalisation,
         rng: np.random.Generator,
-        margin: float = 0.0,
+        reach: float = np.inf,
+        steps: int | None = None,
     ) -> Array:
-        """Each search stays up to `margin` standard deviations inside the constraints."""
+        """The optima for the reference points W, before discrete variables are rounded."""
         posterior, start, end = self.posterior, regions.U, regions.U.copy()
-        if not self.enabled:
-            return self.geometry.codec.snap(start)
-        n, cells, tensor = len(start), posterior.watched, posterior.kernel.tensor
+        n, cells, tensor = len(start), posterior.window.cells, posterior.kernel.tensor
         shapes, variances, diagonal = regions.metric(self.geometry, cells, rng)
         B, ideal, span = map(tensor, (shapes[:, cells], normalise.ideal, normalise.span))
-        margins: Array = np.zeros((n, len(posterior.units)))
-        if margin and margins.size:
-            margins = posterior.predict(start).G_spread * rng.uniform(0, margin, (n, 1))
 
         def move(*group: Tensor) -> Tensor:
-            U, W, variances, diagonal, radius, margins, width = group
+            U, W, variances, diagonal, radius, width = group
 
             def acquisition(U: Tensor) -> Tensor:
                 F, G = posterior.median(U)
-                violation = (width * torch.nn.functional.softplus((G + margins) / width)).sum(1)
+                violation = (width * torch.nn.functional.softplus(G / width)).sum(1)
                 return smooth_chebyshev((F - ideal) / span, W) + PENALTY * violation
 
             def precondition(g: Tensor) -> Tensor:
                 return torch.addmm(g * diagonal, g @ B.T * variances, B)
 
-            return descend(acquisition, U, precondition, radius, self.error + NEGLIGIBLE_GAIN)
+            return descend(
+                acquisition, U, precondition, radius, self.error + NEGLIGIBLE_GAIN, steps
+            )
 
-        radii, widths = log_uniform(*RADII, n, rng), log_uniform(*WIDTHS, n, rng)
-        columns = start[:, cells], W, variances, diagonal, radii, margins, widths
+        radii, widths = log_uniform(*RADII, n, rng).clip(max=reach), log_uniform(*WIDTHS, n, rng)
+        shown = posterior.window(start).clip(0, 1)
+        columns = shown, W, variances, diagonal, radii, widths
         groups = zip(*(torch.split(tensor(column), GROUP) for column in columns), strict=True)
         optima = torch.cat([move(*group) for group in groups]).cpu().numpy()
         if len(cells) < start.shape[1]:  # Unwatched cells follow the shapes of the watched ones.
             inside = self.geometry.modes.covered[cells]
-            moved = (optima - start[:, cells])[:, inside]
+            moved = (optima - shown)[:, inside]
             end += moved @ np.linalg.pinv(shapes[:, cells[inside]], rcond=1e-3) @ shapes
-        end[:, cells] = optima
-        return self.geometry.moved(start, end, rng, rng.random((n, 1)))
+        end[:, cells] = start[:, cells] - shown + optima
+        return end.clip(0, 1)
