@@ -33,10 +33,8 @@ class Subspace:
         d = designs.shape[1]
         directions, deviations = principal_directions(designs - designs.mean(axis=0), OF_DESIGNS)
         centred = features - features.mean(axis=1, keepdims=True)
-        rows = np.vstack(
-            [centred, np.full(d, len(centred) ** 0.5 * centred.std() / 2 if len(centred) else 1.0)]
-        )
-        more, sizes = principal_directions(rows, OF_FEATURES)
+        level = np.full(d, np.linalg.norm(centred) / d**0.5 / 2 or 1.0)
+        more, sizes = principal_directions(np.vstack([centred, level]), OF_FEATURES)
         sizes = FEATURE_SIZE * d**0.5 * (sizes / sizes[0]) ** 0.5
         spanning = np.vstack([directions * deviations[:, None], more * sizes[:, None]])
         directions, deviations = principal_directions(spanning, len(spanning))
