@@ -37,6 +37,7 @@ PLACES = {
 
 # Keys that cannot be changed by negating or nudging their default: (value, place if another).
 CHANGES = {
+    "PriorSettings.steps": (77, None),
     "Config.scored": ("population", None),
     "Config.device": ("cpu", None),
     "Config.generate_device": ("cuda", None),

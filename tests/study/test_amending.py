@@ -53,7 +53,7 @@ def test_every_result_stays_is_judged_anew_and_comes_back_on_undoing(shop, told,
     assert not told.tell(batch.assign(mass=400, stiffness=0, stress=999, cost=99)).outside
     Path("p.yaml").write_text(problem)
     told.amend("p.yaml")
-    pd.testing.assert_frame_equal(told.evaluations().loc[:6], before)
+    pd.testing.assert_frame_equal(told.evaluations().loc[:6, before.columns], before)
 
 
 def test_a_dry_run_shows_what_amend_then_does(shop, told):

@@ -46,7 +46,8 @@ def propose(
     # Where the surrogate is poor, the network does better alone, so it has places of its own.
     parts, found = [(twin, Source.DIRECT)], evidence(data, posterior, fitter) if history else None
     if history and counts[Source.DRAW]:
-        parts.append((history.draw(counts[Source.DRAW], rng, found), Source.DRAW))
+        drawn = history.draw(counts[Source.DRAW], rng, found)
+        parts.append((history.nudged(drawn, 0.0, observations, rng), Source.DRAW))
 
     for source in filter(counts.__getitem__, (Source.DIRECT, Source.SUBSPACE)):
         # Generate candidates: by guided reverse diffusion, or by searching the posterior directly.

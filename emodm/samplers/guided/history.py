@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial.distance import cdist
 from torch import Tensor
 
 from emodm.arrays import Array, Indices
@@ -15,6 +16,7 @@ from emodm.diffusion.surrogates import past_surrogates
 from emodm.diffusion.task_weights import even_weights
 from emodm.runs.fronts import spread_rows
 from emodm.samplers.guided.observations import Observations
+from emodm.samplers.guided.perturbation import log_uniform
 from emodm.samplers.guided.subspace import Subspace, descriptions, standardised
 from emodm.space.codec import Codec
 from emodm.space.conditions import Conditions, per_problem
@@ -30,6 +32,10 @@ REPLAYED = 0.25
 
 TEMPERATURES = (-0.3, 1.5)
 """Drawn evenly, and cut off at 0 and 1. Cold draws are safer, and hot ones more varied."""
+
+NUDGE, NEAR_COPY, COMPARED = (0.005, 0.05), 0.001, 300
+"""As root mean squares: a nudge, and the distance within which a design only repeats one of so
+many latest."""
 
 SPANNING = (24, 150, 3)
 """The subspace is found from so many cold draws, past solutions, and places' hidden features."""
@@ -108,6 +114,16 @@ class History:
         generated = self.generate(temperature, self.weights, rng, evidence, guide)
         U = np.vstack([generated, self.prior.replay(replayed, self.weights, self.codec, rng)])
         return rng.permutation(np.where(np.isnan(U), rng.random(U.shape), U).clip(0.0, 1.0))
+
+    def nudged(
+        self, U: Array, share: float, known: Observations, rng: np.random.Generator
+    ) -> Array:
+        """A share of the draws, and every near copy, take a small step. Values on a bound stay."""
+        others, (n, d) = np.vstack([known.latest(COMPARED), known.pending(COMPARED)]), U.shape
+        copies = (cdist(U, others) < NEAR_COPY * d**0.5).any(axis=1)
+        sizes = log_uniform(*NUDGE, n, rng) * (copies | (rng.random(n) < share))[:, None]
+        free = (U > 0) & (U < 1) & ~self.codec.categorical
+        return np.asarray(U + sizes * self.subspace.steps(n, rng) * free)
 
     def generate(
         self,

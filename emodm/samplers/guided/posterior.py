@@ -15,7 +15,7 @@ from emodm.samplers.guided.scalarisation import ORIGIN, smooth_polar
 from emodm.samplers.guided.window import Window
 from emodm.space.modes import Modes
 
-TOLERATED_RISK = 0.4
+TOLERATED_RISK = 0.3
 """The risk of failure is one more constraint, with this limit."""
 
 EVEN_SLOPE = 0.2

@@ -15,7 +15,6 @@ from emodm.samplers.guided.exploration import Schedule
 from emodm.samplers.guided.fitting import Fitter, State
 from emodm.samplers.guided.history import History
 from emodm.samplers.guided.observations import Observations, key_of
-from emodm.samplers.guided.perturbation import log_uniform
 from emodm.samplers.guided.settings import GuidedSettings
 from emodm.space.codec import Codec
 from emodm.space.conditions import Conditions
@@ -31,9 +30,9 @@ STATE_VERSION = 4
 LARGEST_PORTION = 500
 """A guided batch is made in portions of at most this size, as a portion costs its size squared."""
 
-SPREAD, SPREAD_SIZES = 0.7, (0.005, 0.05)
-"""This share of the first draws take a step of such a size in the history's subspace. Some then
-make up for the network's bias, and all show the surrogate its slopes."""
+NUDGED = 0.7
+"""This share of the first draws take a step in the history's subspace. Some then make up for the
+network's bias, and all show the surrogate its slopes."""
 
 STAND_IN = 0.1
 """A design that takes the place of a repeat is first sought so near to the others."""
@@ -135,12 +134,8 @@ class GuidedSampler:
         blind = np.diff(blind_before) > 0
         U = np.empty((n, self._codec.n_var))
         U[blind] = opening(self._codec, blind_before[0], int(blind.sum()), rng)
-        drawn = history.draw(k := int((~blind).sum()), rng)
-        sizes = log_uniform(*SPREAD_SIZES, k, rng) * (rng.random((k, 1)) < SPREAD)
-        U[~blind] = (
-            drawn
-            + sizes * history.subspace.steps(k, rng) * (drawn % 1 > 0) * ~self._codec.categorical
-        )
+        drawn = history.draw(int((~blind).sum()), rng)
+        U[~blind] = history.nudged(drawn, NUDGED, self._observations, rng)
         return U, np.where(blind, Source.BLIND, Source.FIRST_DRAW)
 
     def _guided(self, n: int, rng: np.random.Generator) -> tuple[Array, Indices]:

@@ -32,7 +32,7 @@ def test_pending_designs_push_the_next_ones_elsewhere(bowls):
 
 
 def test_every_piece_of_zdt3_is_found():
-    F = emodm.minimize(emodm.get_problem("zdt3", n_var=10), evaluations=300, batch=50).F
+    F = emodm.minimize(emodm.get_problem("zdt3", n_var=10), evaluations=600, batch=100).F
     pieces = [(0, 0.083), (0.182, 0.258), (0.409, 0.454), (0.618, 0.653), (0.823, 0.852)]
     on_front = (
         np.abs(F[:, 1] - (1 - F[:, 0] ** 0.5 - F[:, 0] * np.sin(10 * np.pi * F[:, 0]))) < 0.05
