@@ -87,10 +87,10 @@ def singles() -> Iterator[Trial]:
 
 def misled() -> Iterator[Trial]:
     for case, changes in product(MISLED_CASES, ({"history": None}, *MISLED.values())):
-        yield from runs(LARGE[case], 3, evaluations=800, **changes)
+        yield from runs(LARGE[case], 2, evaluations=800, **changes)
     for case in MISLED_CASES:
         for twin in ("shuffled", "bare"):
-            yield from runs(unaided(LARGE[case]), 3, twin=twin)
+            yield from runs(unaided(LARGE[case]), 2, twin=twin)
 
 
 def learned_parts() -> Iterator[Trial]:
@@ -154,9 +154,9 @@ def tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     harm = {}
     for case in MISLED_CASES:
         whole = replace(LARGE[case], evaluations=800)
-        none, bare = (score(runs(unaided(whole), 3, twin=twin)) for twin in ("", "bare"))
-        history, conditions = (score(runs(whole, 3, **changes)) for changes in MISLED.values())
-        meaningless = score(runs(unaided(whole), 3, twin="shuffled"))
+        none, bare = (score(runs(unaided(whole), 2, twin=twin)) for twin in ("", "bare"))
+        history, conditions = (score(runs(whole, 2, **changes)) for changes in MISLED.values())
+        meaningless = score(runs(unaided(whole), 2, twin="shuffled"))
         harm[case] = history / none, conditions / bare, meaningless / bare, none / bare
     labels = [*MISLED, "No history, and shuffled conditions", "No history, and true conditions"]
     misleading = pd.DataFrame(harm, index=labels)
