@@ -54,7 +54,7 @@ class Nearest(Control):
     def generate(self, temperature: Array, _: Array, rng: np.random.Generator, *__: Any) -> Array:
         distance = np.square(self.described[:-1] - self.described[-1]).sum(axis=1)
         weights = (distance <= np.sort(distance)[:NEAREST][-1]) * 1.0
-        return self.prior.replay(len(temperature), weights, self.codec, rng)
+        return self.replay(len(temperature), weights, rng)
 
 
 class KernelBlend(Control):

@@ -6,6 +6,7 @@ from itertools import product
 
 import numpy as np
 import pandas as pd
+from best_known import WORST
 from plan import BUDGETS, RUNS, History, Trial
 from recorded import overall, rows_of
 
@@ -103,7 +104,8 @@ GROUPS = {group.__name__: group for group in (transfer, controls, singles, misle
 
 def tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
     def score(trials: Iterable[Trial], column: str = "igd_plus") -> float:
-        values = rows_of(trials, scores)[column].clip(upper=2 if column == "igd_plus" else None)
+        values = rows_of(trials, scores).reindex(columns=[column])[column]
+        values = values.clip(upper=WORST) if column == "igd_plus" else values
         return overall(values) if values.notna().all() else np.nan
 
     def row(trial: Trial, evaluations: int, controlled: bool) -> dict[str, float]:

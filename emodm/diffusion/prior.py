@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from scipy.spatial.distance import cdist
 from torch import Tensor
 
 from emodm.arrays import Array
@@ -20,6 +21,9 @@ from emodm.space.layout import carry
 
 STRETCH = 1.06
 """Draws reach this far beyond the places of past runs, whose fronts' ends were unfinished."""
+
+FEWEST_SPREAD = 8
+"""Fewer places are drawn at random, as spreading them would always give the front's ends."""
 
 ARRAYS = ("places", "sets", "answers")
 NETWORKS = {"denoiser": Denoiser, "surrogates": Surrogates}
@@ -46,20 +50,20 @@ class Prior:
             rows[:-1], rows[-1], self.sets.reshape(len(self.sets), -1), answers.size
         )
 
-    def replay(self, n: int, weights: Array, codec: Codec, rng: np.random.Generator) -> Array:
-        """Past solutions as they were, most often those of the runs with the most weight."""
+    def replay(
+        self, places: Array, weights: Array, codec: Codec, rng: np.random.Generator
+    ) -> Array:
+        """Past solutions at these places, most often those of the runs with the most weight."""
         odds = weights.clip(0) ** 2
-        runs = rng.choice(len(odds), n, p=odds / odds.sum())
-        U = self.sets[runs, np.resize(rng.permutation(len(self.places)), n)].astype(float)
+        runs = rng.choice(len(odds), len(places), p=odds / odds.sum())
+        U = self.sets[runs, cdist(places / STRETCH, self.places).argmin(axis=1)].astype(float)
         return carry(U, self.layout, codec, self.vocabulary.anchors)
 
     def spread_places(self, n: int, rng: np.random.Generator) -> Array:
         """n positions that are spread over the front, and differ from one call to the next."""
-        count = max(n, len(self.places))
-        places = between_neighbours(self.places, 8 * count, rng)
-        return np.asarray(
-            STRETCH * rng.permutation(places[spread_rows(places, count if n < 8 else n)])[:n]
-        )
+        count = n if n >= FEWEST_SPREAD else len(self.places)
+        places = between_neighbours(self.places, 8 * max(count, len(self.places)), rng)
+        return np.asarray(STRETCH * rng.permutation(places[spread_rows(places, count)])[:n])
 
     def pack(self) -> tuple[dict[str, Any], dict[str, Tensor]]:
         description = self.vocabulary.to_json() | {"conditions": list(map(dict, self.conditions))}

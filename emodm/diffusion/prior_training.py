@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
+import torch
 from scipy.spatial.distance import cdist
 from tqdm.auto import tqdm
 
@@ -54,7 +55,10 @@ def fit_prior(
     found: list[list[Evidence]] = [[] for _ in runs]
     samples, long = [], [i for i, run in enumerate(runs) if (~run.failed).sum() >= FEWEST_ROWS]
     for i in tqdm(long[-REVIEWED:], desc="runs", delay=1, disable=None if progress else True):
-        found[i], U, values = review(runs[i], rng)
+        try:
+            found[i], U, values = review(runs[i], rng)
+        except torch.linalg.LinAlgError:  # type: ignore[attr-defined]
+            continue  # Its Pareto set still teaches.
         if vocabulary.mesh.n_var <= MOST_CELLS:
             samples.append(Samples.of(vocabulary, runs[i], U, values))
     with seeded(seed):
@@ -68,7 +72,7 @@ def fit_prior(
 
 def _aligned(examples: Sequence[Example], layout: Codec, places: Array) -> Prior:
     """The prior without its networks."""
-    anchors = [] if layout.named else find_anchors(examples)
+    anchors = [] if layout.named or layout.variables[0].shape else find_anchors(examples)
     sets = np.stack(
         [carry(_read_at(places, each), each.codec, layout, anchors) for each in examples],
         dtype=np.float32,

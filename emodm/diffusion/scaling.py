@@ -1,7 +1,7 @@
 """Turning conditions in their user's units into a network's inputs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median_low
 
 import numpy as np
@@ -31,10 +31,16 @@ class Scaling:
     size: float = 1.0  # the root mean square of the raw values
     labels: Sequence[float | str] = ()
     gaps: bool = False
+    differs: bool = False
 
     @staticmethod
     def of(name: str, past: Sequence[Sequence[float | str] | Array]) -> "Scaling":
         """`past` has each problem's values, with NaN for none."""
+        differs = len({np.asarray(each).tobytes() for each in past}) > 1
+        return replace(Scaling._of_values(name, past), differs=differs)
+
+    @staticmethod
+    def _of_values(name: str, past: Sequence[Sequence[float | str] | Array]) -> "Scaling":
         if texts := sorted({v for each in past for v in each[:1] if isinstance(v, str)}):
             return Scaling(name, labels=texts)
         known = [each[np.isfinite(each)] for each in map(np.asarray, past)]
@@ -54,9 +60,11 @@ class Scaling:
             name, bool(logarithmic), float(values.mean()), deviation, cells, size, (), gaps
         )
 
-    @property
-    def varies(self) -> bool:
-        return len(self.labels) > 1 if self.labels else self.deviation > 0
+    def tells(self, values: Sequence[float | str] | Array) -> bool:
+        """Whether past problems differed in it, and a network can read these values of it."""
+        if self.labels:
+            return self.differs and any(value in self.labels for value in values)
+        return self.differs and any(isinstance(v, float) and np.isfinite(v) for v in values)
 
     def channels(self, values: Sequence[float | str] | Array) -> Array:
         """[any, values]. An unknown value counts as typical, and a constant has no channel."""

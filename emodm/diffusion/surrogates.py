@@ -6,6 +6,7 @@ Its outputs are those of the Gaussian processes: warped, and standardised within
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -16,7 +17,8 @@ from emodm.arrays import Array, Indices
 from emodm.diffusion.tokens import Tokens, Vocabulary
 from emodm.gp.kernel import harmonics
 from emodm.space.codec import Codec
-from emodm.space.layout import carry, outputs_in, rearranged
+from emodm.space.layout import outputs_in, rearranged
+from emodm.space.transfer import transfer
 
 BASIS, WIDTH = 4, 64
 
@@ -73,21 +75,34 @@ def past_surrogates(
     known, nodes = np.isfinite(counterparts), np.nan_to_num(counterparts).astype(int)
     # A variable weighs as much as it did, however many of its cells there are now.
     kinds = vocabulary.read(mesh, {}).kinds
-    then, now = np.bincount(kinds), np.bincount(kinds[nodes], known, kinds.max() + 1)
-    share = tensor(np.tile(known * (then / now.clip(1))[kinds[nodes]], BASIS)[:, None])
+    before, now = np.bincount(kinds), np.bincount(kinds[nodes], known, kinds.max() + 1)
+    share = tensor(np.tile(known * (before / now.clip(1))[kinds[nodes]], BASIS)[:, None])
     table = network.table[:, nodes] * tensor(placed(tokens.matched[None] * 1.0, own).T)
     weights = share * network.weights(tensor(placed(tokens.channels.T, own).T), table)
 
-    # Named variables may have other bounds now. Two points fix the map, up to a log scale's curve.
-    quartiles = np.repeat([[0.25], [0.75]], codec.n_var, axis=1)
-    low, high = tensor(placed(carry(quartiles, codec, own, anchors), own))
+    low, high = tensor(placed(_quartiles(codec, own), own))
     columns = np.full(codec.n_obj + len(codec.constraints), np.nan)
     (found,) = outputs_in(codec, np.arange(float(network.leave.out_features))[None], mesh)
     columns[: len(found)] = found
     chosen, present = np.nan_to_num(columns).astype(int), tensor(np.isfinite(columns) * 1.0)
 
     def predict(U: Tensor) -> Tensor:
-        outputs: Tensor = network(torch.lerp(low, high, 2 * U.float().cpu() - 0.5)[None], weights)
+        then = torch.lerp(low, high, 2 * U.float().cpu() - 0.5).clamp(0, 1)
+        outputs: Tensor = network(then[None], weights)
         return (outputs[..., chosen] * present).permute(2, 1, 0).to(U)
 
     return predict
+
+
+def _quartiles(codec: Codec, own: Codec) -> Array:
+    """Where a quarter and three quarters of each range lie within the past bounds, [2, d].
+
+    They fix the map between the two unit cubes, up to the curve of a log scale.
+    """
+    if not (codec.named and own.named):
+        return np.repeat([[0.25], [0.75]], own.n_var, axis=1)
+    plain = tuple(replace(v, integer=False, step=0.0, levels=()) for v in codec.variables)
+    free = replace(codec, variables=plain, input_constraints=())
+    X = transfer(free.decode(np.repeat([[0.25], [0.75]], free.n_var, axis=1)), free, own)
+    with np.errstate(divide="ignore", invalid="ignore"):  # A past log scale may not reach so far.
+        return np.nan_to_num(own.encode(X), neginf=0.0)

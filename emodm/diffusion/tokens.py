@@ -1,5 +1,6 @@
 """Tokens: what a network is told about each variable, on whatever mesh the problem has."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
@@ -19,7 +20,9 @@ MOST_CELLS = {1: 256, 2: 1024}
 """By rank. Finer vectors and grids are learned on so many cells, which bounds training's time."""
 
 MOST_CONDITIONS = 64
-"""Of each kind, for each variable and for the whole problem. The first are used."""
+"""Of each kind, for each variable and for the whole problem."""
+
+ENTRY = re.compile(r"\[(\d+)\]$")
 
 ORDERED = 0.3
 """Where neighbouring cells of past designs correlate more than this, their order has a meaning."""
@@ -82,13 +85,14 @@ class Vocabulary:
         given = [each.channels(vectors.get(each.name, unknown)) for each in self.per_variable]
         channels = rearranged(np.vstack([np.zeros((0, codec.n_var)), *given]), codec, own)
         shared = [each.channels([scalars.get(each.name, np.nan)]) for each in self.per_problem]
-        varied = {each.name for each in (*self.per_variable, *self.per_problem) if each.varies}
+        telling = [each.tells(vectors.get(each.name, ())) for each in self.per_variable]
+        telling += [each.tells([scalars.get(each.name, np.nan)]) for each in self.per_problem]
         return Tokens(
             own,
             np.vstack([np.nan_to_num(channels), self._coordinates(own)]).T,
             *self._kinds(own),
             np.concatenate([[], *map(np.ravel, shared)]),
-            bool(varied & {*vectors, *scalars}),
+            any(telling),
         )
 
     def _kinds(self, own: Codec) -> tuple[Indices, Mask]:
@@ -141,7 +145,10 @@ class Vocabulary:
 
 
 def _scalings(problems: Sequence[Mapping[str, Any]]) -> tuple[Scaling, ...]:
-    names = list(dict.fromkeys(name for each in problems for name in each))[:MOST_CONDITIONS]
+    # The entries of arrays take turns, so that a long one crowds out no other condition.
+    names = list(dict.fromkeys(name for each in problems for name in each))
+    names = sorted(names, key=lambda name: int(match[1]) if (match := ENTRY.search(name)) else 0)
+    names = names[:MOST_CONDITIONS]
     return tuple(
         Scaling.of(name, [each.get(name, [np.nan]) for each in problems]) for name in names
     )

@@ -60,7 +60,7 @@ def _sample(journal: Journal, n: int, device: str) -> list[int]:
     guided = not sampler.opening
     if not len(U := sampler.ask(n)):
         return []
-    U = U if guided else _marked(U, spec)
+    U = U if guided else np.where(sampler.from_history[:, None], U, _marked(U, spec))
     return journal.propose(codec.decode(U), sampler.from_history, sampler.state, guided=guided)
 
 

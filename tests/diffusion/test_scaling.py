@@ -36,3 +36,9 @@ def test_a_gap_is_marked_and_a_constant_has_no_channel():
     scaling = Scaling.of("c", [np.array([-1.0, 1.0, np.nan])])
     assert scaling.channels(np.array([np.nan, 1.0, -1.0])).tolist() == [[0, 1, -1], [0, 1, 1]]
     assert Scaling.of("c", [[3.0], [3.0]]).channels([4.0]).shape == (0, 1)
+
+
+def test_a_condition_tells_problems_apart_only_if_it_differed_and_can_be_read():
+    assert not Scaling.of("x", [NORMAL[0], NORMAL[0]]).tells(NORMAL[0])
+    load = Scaling.of("load", [[1.0], [2.0]])
+    assert [load.tells([value]) for value in (3.0, np.nan, "high")] == [True, False, False]

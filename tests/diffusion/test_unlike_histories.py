@@ -4,9 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+import torch
 from pymoo.core.problem import Problem
 
 import emodm
+from emodm.samplers.guided.history import History
 from emodm.space.codec import Codec, Objective, Variable
 
 A, LOG = Variable("a", 0, 10), Variable("gain", 1e-3, 10, log=True)
@@ -80,3 +82,37 @@ def test_a_run_spends_its_budget_on_valid_designs(model, name, caplog):
     assert len(np.unique(X, axis=0)) == 24
     np.testing.assert_allclose(codec.decode(codec.encode(X)), X, atol=1e-9)
     assert "fit failed" not in caplog.text
+
+
+@pytest.fixture(scope="module")
+def named_prior():
+    """Material x is best in the first half of the front, and y in the second."""
+    t = np.linspace(0, 1, 40)
+    problem = Any((Variable("a", 0, 1), Variable("b", 0, 1), CHOICE))
+    run = emodm.import_run((np.c_[t, 0.5 + t / 9, t > 0.5], np.c_[t, 1 - t]), problem)
+    return emodm.train(run, settings={"prior": {"steps": 120}}).prior
+
+
+def test_a_drawn_choice_belongs_with_the_rest_of_its_design(named_prior):
+    history = History(named_prior, named_prior.layout, {}, True, "cpu")
+    X = named_prior.layout.decode(history.draw(100, np.random.default_rng(0)))
+    assert ((X[:, 0] > 0.5) == X[:, 2]).mean() > 0.85
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"input_constraints": ("a + b == 1",)},
+        {"variables": (Variable("a", 0, 4), Variable("b", -1, 1), CHOICE)},
+    ],
+)
+def test_past_surrogates_keep_their_physical_meaning(named_prior, change):
+    X = np.c_[np.random.default_rng(0).random((20, 2)), np.zeros(20)]
+    values = [
+        History(named_prior, codec, {}, True, "cpu").surrogates(np.arange(3))(
+            torch.tensor(codec.encode(X))
+        )
+        for codec in (named_prior.layout, replace(named_prior.layout, **change))
+    ]
+    assert values[0].std() > 0.1
+    np.testing.assert_allclose(*values, atol=1e-4)

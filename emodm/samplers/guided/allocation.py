@@ -33,7 +33,7 @@ LEAST_MOVE, LEAST_SEARCH, MOST_MOVES = 0.012, 0.06, 0.25
 """Shares of the batch. The least keep each source in the race. What the searches teach the
 surrogate is not counted as their gain, so the moves are held to the most."""
 
-FEWEST_BLIND, USELESS = 6, 0.4
+FEWEST_BLIND, USELESS = 3, 0.4
 """A history is set aside if so many blind designs or more hold this share of the first front."""
 
 
@@ -62,7 +62,8 @@ def allocate(n: int, Z: Array, sources: Indices, odds: Array, rng: np.random.Gen
 
 def history_is_useless(Z: Array, sources: Indices) -> bool:
     """Whether, in the initial design, the blind designs did at least as well as its draws."""
-    first = sources < 0
+    # Results from before the first draw, or after the first guided design, are the user's own.
+    first = (np.cumsum(sources == Source.FIRST_DRAW) > 0) & (np.cumsum(sources >= 0) == 0)
     blind = sources[first] == Source.BLIND
     if min(blind.sum(), (~blind).sum()) < FEWEST_BLIND:
         return False

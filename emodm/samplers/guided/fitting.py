@@ -118,7 +118,7 @@ class Fitter:
             attention, modes = revised, Modes.of(self.codec, revised.apart)
             spanned = [self._directions, self.subspace.directions] if self.subspace else []
             window = Window.of(
-                attention.attended, modes, np.vstack([self._directions[:0], *spanned])
+                self.codec, attention.attended, modes, np.vstack([self._directions[:0], *spanned])
             )
             kernel, past = (
                 self._kernel(window, attention, modes),

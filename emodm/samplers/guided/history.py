@@ -90,9 +90,7 @@ class History:
         rng, (draws, replays, places) = np.random.default_rng(0), SPANNING
         designs = [
             self.generate(np.zeros((draws, 1)), self._even, rng),
-            self.prior.replay(
-                round(replays * self.tokens.matched.mean()), self._even, self.codec, rng
-            ),
+            self.replay(round(replays * self.tokens.matched.mean()), self._even, rng),
         ]
         if self.generator:
             at = self.prior.places[spread_rows(self.prior.places, places)]
@@ -112,7 +110,7 @@ class History:
         replayed = rng.binomial(n, REPLAYED * self.tokens.matched.mean())
         temperature = rng.uniform(*TEMPERATURES, (n - replayed, 1)).clip(0, 1)
         generated = self.generate(temperature, self.weights, rng, evidence, guide)
-        U = np.vstack([generated, self.prior.replay(replayed, self.weights, self.codec, rng)])
+        U = np.vstack([generated, self.replay(replayed, self.weights, rng)])
         return rng.permutation(np.where(np.isnan(U), rng.random(U.shape), U).clip(0.0, 1.0))
 
     def nudged(
@@ -134,10 +132,12 @@ class History:
         guide: Guide | None = None,
     ) -> Array:
         """A design for each temperature, spread along the front. Unordered choices are replayed."""
-        n, codec = len(temperature), self.codec
-        replayed = self.prior.replay(n, weights, codec, rng)
-        if self.generator is None or not n:
+        places = self.prior.spread_places(len(temperature), rng)
+        replayed = self.prior.replay(places, weights, self.codec, rng)
+        if self.generator is None or not len(places):
             return replayed
-        places = self.prior.spread_places(n, rng)
         drawn = self.generator.draw(places, weights, temperature, rng, evidence, guide)
-        return np.where(codec.categorical, replayed, drawn)
+        return np.where(self.codec.categorical, replayed, drawn)
+
+    def replay(self, n: int, weights: Array, rng: np.random.Generator) -> Array:
+        return self.prior.replay(self.prior.spread_places(n, rng), weights, self.codec, rng)

@@ -103,9 +103,8 @@ class GuidedSampler:
         entries = np.array([list(map(key_of, U)), sources], dtype=np.int64).T
         self.state["sources"] = np.vstack([self.state["sources"], entries[sources != Source.BLIND]])
         U = np.vstack([U, self._stand_ins(n - len(U), U, rng)])
-        drawn = np.isin(sources, (Source.FIRST_DRAW, Source.SUBSPACE, Source.DRAW)) & (
-            self._history is not None
-        )
+        taught = (Source.FIRST_DRAW, Source.SUBSPACE, Source.DRAW) if self._history else ()
+        drawn = np.isin(sources, taught)
         return U, np.pad(drawn, (0, len(U) - len(drawn)))
 
     @property
@@ -178,10 +177,8 @@ class GuidedSampler:
 def _usable(state: State, codec: Codec) -> State:
     """The state, without the fit of another version or of a problem of another shape."""
     sizes = [STATE_VERSION, codec.n_obj, len(codec.constraints), *codec.fixed]
-    sizes += [size for each in codec.variables for size in (each.width, len(each.choices))]
+    sizes += [size for each in codec.variables for size in (*each.mesh, len(each.choices))]
     key = np.array(zlib.crc32(np.array(sizes, dtype=np.int64).tobytes()))
     if state.get("key") == key:
         return dict(state)
-    sources = np.array(state.get("sources", np.zeros((0, 2), dtype=np.int64)))
-    sources[:, 1] = sources[:, 1].clip(max=max(Source))
-    return {"key": key, "sources": sources}
+    return {"key": key, "sources": state.get("sources", np.zeros((0, 2), dtype=np.int64))}

@@ -5,11 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from emodm.arrays import Array, Indices
+from emodm.space.codec import Codec
 from emodm.space.modes import Modes
 
 ALL_WATCHED, WATCHED = 1000, 500
 """Beyond the first number of cells the fitted rows cannot tell their slopes apart, so a sample of
 the second number serves as well, at a fraction of the time."""
+
+FEWEST = 32
+"""Of each vector: enough for its modes."""
 
 
 @dataclass(frozen=True)
@@ -21,13 +25,19 @@ class Window:
     reading: Array  # [cells, r]: from the cells to the coefficients of the shapes
 
     @staticmethod
-    def of(attended: Indices, modes: Modes, exact: Array) -> "Window":
+    def of(codec: Codec, attended: Indices, modes: Modes, exact: Array) -> "Window":
         """`exact`, [any, d], spans the shapes."""
-        cells = np.flatnonzero(modes.covered)
-        if len(cells) <= ALL_WATCHED:
-            return Window(np.arange(exact.shape[1]), exact[:0], exact[:0].T)
-        cells = cells[((np.arange(WATCHED) + 0.5) * len(cells) / WATCHED).astype(int)]
-        cells = np.union1d(cells, np.r_[attended, np.flatnonzero(~modes.covered)])
+        if modes.covered.sum() <= ALL_WATCHED:
+            return Window(np.arange(codec.n_var), exact[:0], exact[:0].T)
+        parts = [attended, np.flatnonzero(~modes.covered)]
+        for variable in codec.variables:
+            part = codec.slices[variable.name]
+            own = part.start + np.flatnonzero(modes.covered[part])
+            count = max(round(WATCHED * len(own) / modes.covered.sum()), min(len(own), FEWEST))
+            # A fixed stride would keep to a few columns of a grid.
+            offsets = np.random.default_rng(0).random(count) if variable.shape else 0.5
+            parts.append(own[((np.arange(count) + offsets) * len(own) / max(count, 1)).astype(int)])
+        cells = np.unique(np.concatenate(parts))
         _, sizes, shapes = np.linalg.svd(exact, full_matrices=False)
         shapes = shapes[sizes > 1e-6]
         return Window(cells, shapes, np.linalg.pinv(shapes[:, cells], rcond=1e-3))

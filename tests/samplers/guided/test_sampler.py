@@ -118,3 +118,13 @@ def test_a_large_batch_comes_whole_and_without_repeats(bowls, monkeypatch):
     sampler = GuidedSampler(Codec.of(problem), budget=1000, seed=0)
     sampler.tell(*answer(problem, sampler.ask(20)))
     assert len(np.unique(sampler.ask(100), axis=0)) == len(sampler.from_history) == 100
+
+
+def test_the_state_of_a_vector_is_ignored_once_it_is_a_grid(bowls):
+    problem = bowls(d=100)
+    U, state = np.random.default_rng(0).random((30, 100)), None
+    for problem.grid in (None, (10, 10)):
+        sampler = GuidedSampler(Codec.of(problem), budget=100, seed=0, state=state)
+        sampler.tell(*answer(problem, U))
+        assert len(sampler.ask(5)) == 5
+        state = sampler.state
