@@ -111,8 +111,8 @@ def kept_outcome(trial: Trial) -> Path:
     return KEPT / code(trial) / f"{versions.digest(asdict(trial))}.json"
 
 
-class Reached(Exception):
-    """Ends a run of single evaluations, after the number that it holds."""
+class Reached(BaseException):
+    """Ends a run after the number of evaluations that it holds. An `Exception` would fail one."""
 
 
 def _until_unaided_score(trial: Trial) -> Callable[[Array, int], None]:
