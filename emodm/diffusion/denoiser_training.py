@@ -17,8 +17,9 @@ TOKENS, DESIGNS = 3072, (8, 64)
 SAMPLED, MOST_SHORT = 48, 256
 """Of the cells that have no order, a step sees so many, and all in short variables if so few."""
 
-LEARNING_RATE, WEIGHT_DECAY = 1e-2, 12.0
-"""The decay is divided by the number of runs, or 6: a few are otherwise learned by heart."""
+LEARNING_RATE, WEIGHT_DECAY, MOST_DECAY = 1e-2, 96.0, 2.0
+"""The decay is divided by the squared number of runs. A few are otherwise learned by heart, while
+many need every weight."""
 
 LOG_NOISE = (0.5, 1.4)
 """The mean and deviation of the noise's logarithm. A draw is decided at the high levels."""
@@ -32,9 +33,9 @@ AT_BOUND, OVERSHOOT = 0.01, 0.2
 ROBUST = 0.3
 """Errors count linearly beyond this size, as the teacher's designs have outliers."""
 
-JITTER = 64.0
-"""The noise on a problem's conditions is this times the squared distance between neighbouring past
-problems, over their squared number. Where runs are too few, the network so ignores conditions."""
+JITTER, LEAST_JITTER = 64.0, 0.07
+"""The noise on a problem's conditions, in squared distances between neighbouring past problems:
+the first over their squared number. Where runs are too few, the network so ignores conditions."""
 
 
 def fit_denoiser(
@@ -82,7 +83,7 @@ def fit_denoiser(
         errors = (network(noisy, noise, inputs(rows, cells)) - clean) * target.isfinite()
         return robust(errors * (SPREAD**-2 + noise**-2).sqrt(), ROBUST).mean()
 
-    descend(network, loss, steps, LEARNING_RATE, WEIGHT_DECAY / max(runs, 6), progress)
+    descend(network, loss, steps, LEARNING_RATE, min(WEIGHT_DECAY / runs**2, MOST_DECAY), progress)
     return network
 
 
@@ -100,4 +101,5 @@ def _cells(vocabulary: Vocabulary) -> tuple[Indices, Indices, list[Grid]]:
 
 def _jitter(shared: Array) -> float:
     distances = np.sort(cdist(shared, shared, "sqeuclidean"), axis=1)
-    return JITTER / len(shared) ** 2 * float(np.median(distances[:, min(1, len(shared) - 1)]))
+    nearest = float(np.median(distances[:, min(1, len(shared) - 1)]))
+    return max(JITTER / len(shared) ** 2, LEAST_JITTER) * nearest
