@@ -23,17 +23,21 @@ wait
 
 
 def test_a_timeout_ends_every_descendant_and_lets_them_clean_up(bench, monkeypatch):
-    clock = [0.0]
+    clock, heard = [0.0], []
 
     def monotonic():
         """The timeout comes once all have started, and the grace ends once one has cleaned up."""
         clock[0] += 0.001 * Path("cleaned").exists()
-        return clock[0] + 60 * (len(bench.lines("pids")) == 4) + 10 * Path("cleaned").exists()
+        # Output is read only once the deadline is set, so the clock cannot jump before that.
+        started = bool(heard) and len(bench.lines("pids")) == 4
+        return clock[0] + 60 * started + 10 * Path("cleaned").exists()
 
     monkeypatch.setattr("emodm.simulation.processes.time.monotonic", monotonic)
     with Path("lock").open("w") as lock:
-        command = ["sh", "-c", FAMILY, "sh", str(Path.cwd())]
-        failure = execute(command, Path.cwd(), print, timeout=30, grace=10, lock=lock.fileno())
+        command = ["sh", "-c", f"echo started\n{FAMILY}", "sh", str(Path.cwd())]
+        failure = execute(
+            command, Path.cwd(), heard.append, timeout=30, grace=10, lock=lock.fileno()
+        )
     assert failure == "timed out after 30 s"
     assert Path("cleaned").exists()
     assert [bench.gone(pid) for pid in bench.lines("pids")] == [True] * 4
