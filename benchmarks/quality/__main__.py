@@ -85,7 +85,7 @@ def main() -> None:
     for name, table in tables.items():
         path = recorded.RESULTS / f"quality_{name}.csv"
         text = table.to_csv(index=False, float_format="%.3g")
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
+        if len(table) and (not path.exists() or path.read_text(encoding="utf-8") != text):
             path.write_text(text, encoding="utf-8")
             print(table.to_string(index=False, float_format="%.3g", na_rep=""), end="\n\n")
 

@@ -92,15 +92,7 @@ class Linear(Control):
         return self.at_places(self.designs, len(temperature), rng)
 
 
-class Enlarged(History):
-    """The network's designs for the 800-cell plate, resampled to the problem's mesh."""
-
-    def generate(self, *arguments: Any) -> Array:
-        coarse = History(self.prior, self.prior.layout, self.conditions, True, "cpu")
-        return carry(coarse.generate(*arguments[:3]), self.prior.layout, self.codec)
-
-
-CONTROLS = {"nearest": Nearest, "kernel": KernelBlend, "linear": Linear, "enlarged": Enlarged}
+CONTROLS = {"nearest": Nearest, "kernel": KernelBlend, "linear": Linear}
 
 _loaded = cache(emodm.load_run)
 

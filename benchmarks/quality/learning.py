@@ -65,7 +65,7 @@ def transfer() -> Iterator[Trial]:
         yield from runs(trial, evaluations=evaluations)
     for trial in (*LARGE.values(), *SMALL.values()):
         yield from runs(trial) + runs(trial, 6 if trial.size == "small" else 3, history=None)
-    yield from runs(HUGE) + runs(HUGE, without="enlarged")
+    yield from runs(HUGE)
 
 
 def controls() -> Iterator[Trial]:
@@ -121,6 +121,7 @@ def tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
             for (case, trial), n in product(LARGE.items(), (100, 300))
         }
     ).T
+    large.loc["plate 800→5000, at 100", "Network"] = score(runs(HUGE))
     small = pd.DataFrame(
         {
             c: row(t, 60, True) | {"No history": score(runs(t, history=None))}
@@ -162,8 +163,7 @@ def tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
         harm[case] = history / none, conditions / bare, meaningless / bare, none / bare
     labels = [*MISLED, "No history, and shuffled conditions", "No history, and true conditions"]
     misleading = pd.DataFrame(harm, index=labels)
-    enlarging = score(runs(HUGE, without="enlarged")) / score(runs(HUGE))
-    targets = _targets(large, small, needed, parts, misleading, enlarging)
+    targets = _targets(large, small, needed, parts, misleading)
     return {
         "learning": pd.DataFrame(
             targets, columns=["Target", "`guided`", "Must reach", "Aim", "Met"]
@@ -184,7 +184,6 @@ def _targets(
     needed: pd.DataFrame,
     parts: pd.DataFrame,
     misleading: pd.DataFrame,
-    enlarging: float,
 ) -> Iterator[tuple[str, ...]]:
     def target(label: str, value: float, must: float, aim: str, form: str) -> tuple[str, ...]:
         met = value >= must if form == "{}×" else value <= must
@@ -204,7 +203,6 @@ def _targets(
     for case, (must, aim) in limits.items():
         yield target(f"IGD+ of {case}", large["Network"][case], must, aim, "{}")
     lead, gain, most = "Best control over network", small["No history over network"], "at most {}×"
-    yield target("5000 cells, against enlarged 800-cell designs", enlarging, 1, "1.5×", "{}×")
     for n in (100, 300):
         leads = large[lead][[f"{case}, at {n}" for case in CONTROLLED]]
         yield target(f"Network against the best control, at {n}", overall(leads), 1.5, "3×", "{}×")

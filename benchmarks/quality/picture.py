@@ -35,7 +35,7 @@ def main() -> None:
         for ax, design in zip(row, (truth.designs[VOLUME].reshape(40, 20), *designs), strict=True):
             ax.imshow(design.T, cmap="gray_r", origin="lower", vmin=0, vmax=1)
             ax.set(xticks=[], yticks=[])
-    titles = ("Optimality criteria", "Generated, 800 cells", "The same model, 5000 cells")
+    titles = ("Optimality criteria", "Generated, 800 cells", "Generated, and enlarged to 5000")
     for ax, title in zip(axes[0], titles, strict=True):
         ax.set_title(title)
     figure.savefig(PICTURE, dpi=100)

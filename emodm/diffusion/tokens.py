@@ -33,7 +33,7 @@ WAVES = (1, 2, 4)
 
 @dataclass(frozen=True)
 class Tokens:
-    codec: Codec  # the layout, on this problem's mesh
+    codec: Codec  # the layout, on the cells that are generated
     channels: Array  # [d, c]: conditions and coordinates
     kinds: Indices  # [d]: the layout's variable, or the anchor
     matched: Mask  # [d]: which cells have a counterpart in past designs
@@ -79,7 +79,7 @@ class Vocabulary:
         return len(self.layout.variables) + len(self.anchors)
 
     def read(self, codec: Codec, conditions: Conditions) -> Tokens:
-        own = remeshed(self.layout, codec)
+        own = self._cells_for(codec)
         vectors, scalars = per_variable(codec, conditions), per_problem(codec, conditions)
         unknown = np.full(codec.n_var, np.nan)
         given = [each.channels(vectors.get(each.name, unknown)) for each in self.per_variable]
@@ -94,6 +94,18 @@ class Vocabulary:
             np.concatenate([[], *map(np.ravel, shared)]),
             any(telling),
         )
+
+    def _cells_for(self, codec: Codec) -> Codec:
+        """The problem's own, but for grids of whose cells nothing is known.
+
+        Those are generated on the mesh of training and resampled, which gives better designs.
+        """
+        own = remeshed(self.layout, codec)
+        if self.per_variable:
+            return own
+        pairs = zip(own.variables, self.mesh.variables, strict=True)
+        kept = (old if len(new.mesh) == len(old.mesh) == 2 else new for new, old in pairs)
+        return replace(own, variables=tuple(kept))
 
     def _kinds(self, own: Codec) -> tuple[Indices, Mask]:
         """Each cell's kind, and whether it is matched."""
