@@ -89,9 +89,8 @@ class Denoiser(nn.Module):
         first, *others = self.modulate(shared)[:, None].split(WIDTH, dim=2)
         value = (noisy / (SPREAD**2 + noise**2).sqrt())[..., None]
         channels = inputs.channels.expand(len(noisy), -1, -1)
-        h: Tensor = (
-            self.enter(torch.cat([value, inputs.hints, channels], dim=2)) + self.kind[inputs.kinds]
-        )
+        h: Tensor = self.enter(torch.cat([value, inputs.hints, channels], dim=2))
+        h = h + self.kind[inputs.kinds]
         h = functional.silu(h + (first + self.enter_shared(shared)[:, None]))
         for block, gain, shift in zip(self.blocks, others[::2], others[1::2], strict=True):
             h = block(h, gain, shift, inputs.grids)
@@ -125,12 +124,9 @@ class _Block(nn.Module):
                 image = near(functional.adaptive_avg_pool2d(image, coarse))
                 image = functional.interpolate(image, shape, mode="bilinear")
             seen = image.permute(0, 2, 3, 1).flatten(1, 2)
-            whole = seen.shape == z.shape
-            z = z + (
-                seen
-                if whole
-                else functional.pad(seen, (0, 0, cells.start, z.shape[1] - cells.stop))
-            )
+            if seen.shape != z.shape:
+                seen = functional.pad(seen, (0, 0, cells.start, z.shape[1] - cells.stop))
+            z = z + seen
         return h + functional.silu(z)
 
 

@@ -21,9 +21,7 @@ class Evidence:
     designs: Array  # [e, d]
     objectives: Array  # [e, m]
     slopes: Array  # [e, d], of the surrogate's scalarisation
-    strains: (
-        Array  # [e, d], the summed sizes of each objective's slopes, which cancel at an optimum
-    )
+    strains: Array  # [e, d], the summed sizes of the objectives' slopes, which do not cancel
     attention: Array  # [d], the mutual information with the objectives
     results: int
 

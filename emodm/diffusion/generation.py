@@ -55,10 +55,8 @@ class Generator:
         if evidence is not None:
             found = evidence.channels(own)[evidence.nearest(places, own)]
             varied = rng.random(n) < VARIED * (guide is None)
-            start[varied], first[varied, 0] = (
-                found[varied, 0],
-                rng.choice(VARIED_FROM, varied.sum()),
-            )
+            start[varied] = found[varied, 0]
+            first[varied, 0] = rng.choice(VARIED_FROM, varied.sum())
             temperature = np.where(varied[:, None], 1.0, temperature)
             found *= rng.random((n, 1, 1)) < WITH_EVIDENCE
         groups, aims = self._groups(places, weights, found), outputs_in(codec, places, own)

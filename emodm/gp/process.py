@@ -19,6 +19,9 @@ CELLS = 256
 COLD_STEPS, WARM_STEPS, STEP_ROWS = 8, (2, 6), 1500
 """Newton steps. From a warm start a few keep up with the data: the last number over the rows."""
 
+PriorMeans = Callable[[Tensor], Tensor]
+"""Maps designs to the functions that each output may be a blend of, [k, n, any]."""
+
 
 class GaussianProcess:
     """Fitted to designs U [n, d] and values [n, k], from the hyperparameters `theta` if given.
@@ -27,8 +30,6 @@ class GaussianProcess:
     treat remote rows as noisier. Each output has hyperparameters of its own or, if `shared`, all
     have the same, and each a sparse mean of its own. Hundreds of outputs then cost little more
     than one.
-
-    `prior_means` maps designs to functions that each output may be a blend of, [k, n, any].
     """
 
     def __init__(
@@ -38,7 +39,7 @@ class GaussianProcess:
         remoteness: Array,
         kernel: Kernel,
         theta: Array | None,
-        prior_means: Callable[[Tensor], Tensor] | None = None,
+        prior_means: PriorMeans | None = None,
         *,
         warp: bool = True,
         shared: bool = False,
@@ -210,7 +211,8 @@ class GaussianProcess:
             every = torch.arange(kernel.d, device=kernel.device)
             self._tabled = torch.cat([self._tabled, every])
             tables.append(grid[:, 2 : common.shape[1]] @ common[:, 2:])
-        self._table = torch.cat(tables, dim=2).permute(2, 1, 0).flatten(0, 1)
+        table = torch.cat(tables, dim=2).mT
+        self._table, self._rises = table[..., :-1].flatten(1), table.diff().flatten(1)
 
     def _additive(self, U: Tensor) -> Tensor:
         line, parabola, design = self._line, self._parabola, self.kernel.design(U)
@@ -220,9 +222,12 @@ class GaussianProcess:
             return total
         place = U[:, self._tabled] * CELLS
         cell = place.detach().floor().clamp(0, CELLS - 1)
-        index = cell.long() + (CELLS + 1) * torch.arange(place.shape[1], device=U.device)
-        waves = torch.lerp(self._table[index], self._table[index + 1], (place - cell)[..., None])
-        return total + waves.sum(1).T
+        index = cell.long() + CELLS * torch.arange(place.shape[1], device=U.device)
+        starts, rises = (
+            each.gather(1, index.view(1, -1).expand(len(each), -1)).view(len(each), *index.shape)
+            for each in (self._table, self._rises)
+        )
+        return total + starts.sum(2) + (rises * (place - cell)).sum(2)
 
 
 def _smooth_kernel(

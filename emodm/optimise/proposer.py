@@ -1,7 +1,6 @@
 """A sampler for callers that evaluate designs themselves, and may change, add or drop some."""
 
 from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 
@@ -28,8 +27,7 @@ class Proposer:
         conditions: Conditions,
     ) -> None:
         self._codec, self._seed = codec, seed
-        self._new_sampler = partial(method.sampler, codec, budget, seed, conditions)
-        self._sampler = self._new_sampler()
+        self._sampler = method.sampler(codec, budget, seed, conditions)
         self.ledger = Ledger(codec, budget)
         self._waiting: dict[bytes, Array] = {}
         self._seen: set[bytes] = set()
@@ -69,7 +67,7 @@ class Proposer:
                     found.append(x)
                     self._wait_for(x[None], u[None])
         if changed:
-            self._renew()
+            self._forget_dropped()
         return np.array(found, dtype=float).reshape(-1, codec.n_var)
 
     def tell(self, X: Array, F: Array, G: Array) -> None:
@@ -87,19 +85,18 @@ class Proposer:
             for key in replaced:
                 del self._waiting[key]
                 self._seen.remove(key)
-            self._renew()
+            self._forget_dropped()
 
     def _wait_for(self, X: Array, U: Array) -> None:
         for key, u in zip(map(_key, X), U, strict=True):
             self._waiting[key] = u
             self._seen.add(key)
 
-    def _renew(self) -> None:
+    def _forget_dropped(self) -> None:
         """Have the guided sampler forget proposals whose results will never come."""
         if isinstance(self._sampler, GuidedSampler):
-            self._sampler = self._new_sampler(state=self._sampler.state)
-            self._sampler.tell(self._codec.encode(self.ledger.designs()), *self.ledger.outputs())
-            self._sampler.hold(np.reshape(list(self._waiting.values()), (-1, self._codec.n_var)))
+            waiting = np.reshape(list(self._waiting.values()), (-1, self._codec.n_var))
+            self._sampler.hold_only(waiting)
 
 
 def _key(design: Array) -> bytes:

@@ -70,16 +70,14 @@ class Regression:
         return result
 
 
-def denoised(codec: Codec, U: Array, F: Array) -> tuple[Array, Array]:
-    """The posterior's estimates of F, and the span of their front."""
-    Y = np.column_stack([F, np.zeros(len(F))])
-    normalise = Normalisation.around(Y, Y[:100])
+def denoised(codec: Codec, U: Array, Y: Array, normalise: Normalisation) -> Array:
+    """The posterior's estimates of the objectives among the outcomes Y."""
     rows, remoteness = rows_near_front(Y, normalise)
     with computing():
-        fitted = Fitter(codec).outputs(U[rows], F[rows], remoteness)
+        fitted = Fitter(codec).outputs(U[rows], Y[rows, :-1], remoteness)
         estimates = _medians(fitted.process, fitted.window(U))
         estimates[rows] = fitted.process.denoised()
-    return estimates, normalise.span
+    return estimates
 
 
 def _medians(process: GaussianProcess, U: Array) -> Array:

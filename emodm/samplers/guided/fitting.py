@@ -1,6 +1,5 @@
 """Fitting the posterior's processes, each from where its last fit ended."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -8,12 +7,11 @@ from typing import Any
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.gp.folds import unfolded
 from emodm.gp.kernel import Kernel, Structure
-from emodm.gp.process import GaussianProcess
+from emodm.gp.process import GaussianProcess, PriorMeans
 from emodm.samplers.guided.attention import Attention
 from emodm.samplers.guided.geometry import Geometry
 from emodm.samplers.guided.history import History
@@ -67,13 +65,15 @@ class Fitted:
     window: Window
     attention: Attention
     modes: Modes
+    past: PriorMeans | None  # of every objective and constraint
 
 
 @dataclass(frozen=True)
 class Fitter:
     """It reads its starting point from `state`, and leaves the next one there.
 
-    `history` gives past surrogates, and directions in which good designs differ.
+    `history` gives past surrogates, and directions in which good designs differ. Without
+    `unfold`, every modelled constraint is one output, in its own values.
     """
 
     codec: Codec
@@ -106,6 +106,12 @@ class Fitter:
         leading = self.subspace.directions[: DIRECTIONS if self.history else 0]
         return np.vstack([level, leading, self.descriptions])
 
+    @property
+    def _spanned(self) -> Array:
+        """A window shows a design's exact place along these."""
+        more = self.subspace.directions if self.subspace else self._directions
+        return np.vstack([self._directions, more])
+
     def outputs(self, U: Array, values: Array, remoteness: Array) -> Fitted:
         """A process for each column of `values`."""
         taught = np.array([self.history is not None, len(self._directions)])
@@ -116,39 +122,25 @@ class Fitter:
         revised, theta = self._attention(U, values), self.state.get("theta")
         for _ in range(FIRST_ROUNDS if theta is None else 1):
             attention, modes = revised, Modes.of(self.codec, revised.apart)
-            spanned = [self._directions, self.subspace.directions] if self.subspace else []
-            window = Window.of(
-                self.codec, attention.attended, modes, np.vstack([self._directions[:0], *spanned])
-            )
-            kernel, past = (
-                self._kernel(window, attention, modes),
-                self._past(window, np.arange(values.shape[1])),
-            )
-            process = GaussianProcess(window(U), values, remoteness, kernel, theta, past)
+            window = Window.of(self.codec, attention.attended, modes, self._spanned)
+            kernel = self._kernel(window, attention, modes)
+            past = self.history.surrogates(window.cells) if self.history else None
+            means = _of_outputs(past, np.arange(values.shape[1]))
+            process = GaussianProcess(window(U), values, remoteness, kernel, theta, means)
             revised, theta = attention.revised(process, U)
             self.state.update(attended=revised.attended, apart=revised.apart, theta=theta)
-        return Fitted(process, window, attention, modes)
+        return Fitted(process, window, attention, modes, past)
 
     def fit(self, data: TrainingSet, observations: Observations) -> tuple[Posterior, Geometry]:
         codec, few = self.codec, data.G.shape[1] <= OWN_PROCESSES
         values = np.hstack([data.F, data.G]) if few else data.F
         fitted = self.outputs(data.U, values, data.remoteness)
-        outputs, window = fitted.process, fitted.window
-        attention, modes = fitted.attention, fitted.modes
+        outputs, window, modes = fitted.process, fitted.window, fitted.modes
         height = self._height(data, fitted)
         constraints, modelled = [], np.flatnonzero(few | _critical(data.G))
         if not few and len(modelled):
-            U, kernel = window(data.U), self._kernel(window, attention, modes, waves=False)
-            G = data.G[:, modelled]
-            if self.unfold:
-                G, columns = unfolded(U, G, int(data.remoteness.argmin()))
-                modelled = modelled[columns]
-            past = self._past(window, codec.n_obj + modelled)
-            constraints.append(
-                self._fit(
-                    "constraints", U, G, data.remoteness, kernel, prior_means=past, shared=True
-                )
-            )
+            process, modelled = self._many_constraints(data, fitted, modelled)
+            constraints.append(process)
         units = data.constraint_units[modelled]
         if not observations.succeeded.all():
             constraints.append(self._failure(observations, window, outputs.kernel))
@@ -157,13 +149,25 @@ class Fitter:
             outputs, tuple(constraints), units, height, window, codec.n_obj, modelled
         )
 
-        weights = attention.weights(outputs) + SPREAD_ATTENTION / codec.n_var
+        weights = fitted.attention.weights(outputs) + SPREAD_ATTENTION / codec.n_var
         weights[codec.categorical] = weights.max()  # No gradient can change these.
         weights = weights * ~codec.fixed + 1e-100
-        roughness = posterior.roughness(
-            data.U[np.argsort(data.remoteness)[:TYPICAL_ROWS]].mean(0), modes
-        )
+        typical = data.U[np.argsort(data.remoteness)[:TYPICAL_ROWS]].mean(0)
+        roughness = posterior.roughness(typical, modes)
         return posterior, Geometry(codec, modes, weights / weights.sum(), roughness)
+
+    def _many_constraints(
+        self, data: TrainingSet, fitted: Fitted, modelled: Indices
+    ) -> tuple[GaussianProcess, Indices]:
+        """One process for them all, and the constraint that each of its outputs stands for."""
+        U, G = fitted.window(data.U), data.G[:, modelled]
+        if self.unfold:
+            G, columns = unfolded(U, G, int(data.remoteness.argmin()))
+            modelled = modelled[columns]
+        kernel = self._kernel(fitted.window, fitted.attention, fitted.modes, waves=False)
+        means = _of_outputs(fitted.past, self.codec.n_obj + modelled)
+        options = {"prior_means": means, "shared": True}
+        return self._fit("constraints", U, G, data.remoteness, kernel, **options), modelled
 
     def _fit(
         self, name: str, U: Array, values: Array, remoteness: Array, kernel: Kernel, **options: Any
@@ -171,10 +175,6 @@ class Fitter:
         process = GaussianProcess(U, values, remoteness, kernel, self.state.get(name), **options)
         self.state[name] = process.theta
         return process
-
-    def _past(self, window: Window, outputs: Indices) -> Callable[[Tensor], Tensor] | None:
-        surrogates = self.history.surrogates(window.cells) if self.history else None
-        return None if surrogates is None else lambda U: surrogates(U)[outputs]
 
     def _attention(self, U: Array, values: Array) -> Attention:
         if "attended" in self.state:
@@ -228,6 +228,10 @@ class Fitter:
         rows = np.r_[failures[-FAILED_ROWS:], successes[-SUCCESSFUL_ROWS:]]
         U, risk = window(observations.designs(rows)), failed[rows, None] - TOLERATED_RISK
         return self._fit("failure", U, risk, np.zeros(len(U)), kernel, warp=False)
+
+
+def _of_outputs(means: PriorMeans | None, outputs: Indices) -> PriorMeans | None:
+    return None if means is None else lambda U: means(U)[outputs]
 
 
 def _critical(G: Array) -> Mask:

@@ -1,11 +1,9 @@
 """The prior as one problem sees it: in its variables, and given what it has answered so far."""
 
-from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 from scipy.spatial.distance import cdist
-from torch import Tensor
 
 from emodm.arrays import Array, Indices
 from emodm.diffusion.evidence import Evidence
@@ -14,6 +12,7 @@ from emodm.diffusion.generation import Generator, Guide
 from emodm.diffusion.prior import Prior
 from emodm.diffusion.surrogates import past_surrogates
 from emodm.diffusion.task_weights import even_weights
+from emodm.gp.process import PriorMeans
 from emodm.runs.fronts import spread_rows
 from emodm.samplers.guided.observations import Observations
 from emodm.samplers.guided.perturbation import log_uniform
@@ -57,10 +56,12 @@ class History:
 
     def condition(self, observations: Observations) -> None:
         """Weigh the past runs by the answers to the probes, and by the problem's conditions."""
+        if not self._weighs:
+            return
         rows = np.flatnonzero(observations.succeeded[:EARLY_ROWS])
         U, F = observations.designs(rows), observations.F[rows]
         heard = answers(U, F, self.codec, self.prior.layout)
-        if self._weighs and (answered := int(np.isfinite(heard).sum())) != self._answered:
+        if (answered := int(np.isfinite(heard).sum())) != self._answered:
             scalars = per_problem(self.codec, self.conditions)
             self.weights, self._answered = self.prior.task_weights(heard, scalars).weights, answered
 
@@ -77,7 +78,7 @@ class History:
         d = self.codec.n_var
         return anchor_columns(self.prior.vocabulary.anchors, d, min(d, self.prior.layout.n_var))
 
-    def surrogates(self, cells: Indices) -> Callable[[Tensor], Tensor] | None:
+    def surrogates(self, cells: Indices) -> PriorMeans | None:
         """Past surrogates as functions of these cells, if the cells mean anything to them."""
         prior, tokens = self.prior, self.tokens
         if prior.surrogates is None or not (tokens.matched.any() or prior.vocabulary.per_variable):

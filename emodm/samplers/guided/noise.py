@@ -7,6 +7,7 @@ a design's twin, and noise is evident if the two disagree. This module does not 
 import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
+from emodm.samplers.guided.normalisation import Normalisation
 from emodm.space.codec import Codec
 
 TWIN = 1e-6
@@ -20,6 +21,9 @@ DISAGREEMENT = 0.02
 
 FEWEST_ROWS = 20
 """With fewer, a process cannot tell a residual from the signal."""
+
+SCALE_ROWS = 100
+"""So many first results stand for the blind designs, which give the objectives a first scale."""
 
 
 def twin_of(design: Array, codec: Codec) -> Array:
@@ -62,11 +66,14 @@ def noise_free(codec: Codec, X: Array, F: Array) -> Array | None:
     if len(F) < FEWEST_ROWS:
         return None
     U = codec.encode(np.asarray(X, dtype=float))
-    differences, least = disagreement(U, F), np.quantile(F, 0.25, axis=0) - F.min(axis=0)
-    if differences is None or (differences <= DISAGREEMENT * NEGLIGIBLE * least).all():
+    if (differences := disagreement(U, F)) is None:
         return None
+    Y = np.column_stack([F, np.zeros(len(F))])
+    normalise = Normalisation.around(Y, Y[:SCALE_ROWS])
+    if (differences <= DISAGREEMENT * NEGLIGIBLE * normalise.span).all():
+        return None  # No residuals could make it evident, so no process is fitted.
     from emodm.samplers.guided.estimates import denoised
 
-    estimates, span = denoised(codec, U, F)
-    noisy = evident(differences, F - estimates, span)
+    estimates = denoised(codec, U, Y, normalise)
+    noisy = evident(differences, F - estimates, normalise.span)
     return np.where(noisy, estimates, F) if noisy.any() else None

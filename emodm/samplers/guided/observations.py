@@ -51,6 +51,10 @@ class Observations:
             self._seen.add(key := key_of(design))
             self._pending[key] = design
 
+    def hold_only(self, U: Array) -> None:
+        self._seen, self._pending = set(self.keys), {}
+        self.hold(U)
+
     def novel(self, U: Array) -> Mask:
         """Rows that are neither known nor a repeat of an earlier row."""
         first = {key_of(U[i]): i for i in reversed(range(len(U)))}

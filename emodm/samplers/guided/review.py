@@ -64,8 +64,9 @@ def review(run: Run, rng: np.random.Generator) -> tuple[list[Evidence], Array, A
         observations.add(U[:n], run.objectives[rows[:n]], run.constraints[rows[:n]])
         data = training_set(observations, np.full(len(observations.keys), Source.BLIND))
         posterior, _ = fitter.fit(data, observations)
-        found.append(evidence(data, posterior, fitter))
-    return found[:-1], *_distilled(run, posterior, rng)
+        if share < 1:  # The last stage's front is what the denoiser must generate.
+            found.append(evidence(data, posterior, fitter))
+    return found, *_distilled(run, posterior, rng)
 
 
 def _distilled(run: Run, posterior: Posterior, rng: np.random.Generator) -> tuple[Array, Array]:

@@ -41,7 +41,8 @@ FEWEST_RESULTS = 4
 """No surrogate is fitted to fewer."""
 
 OPENING_SIZES, OPENING_PARTS = (10, 100), 5
-"""The opening has two designs for each variable, within these limits and a share of the budget."""
+"""The opening has two designs for each variable, within these limits and a share of the budget.
+That share is halved where a history knows the problem's conditions."""
 
 
 class GuidedSampler:
@@ -80,6 +81,10 @@ class GuidedSampler:
         """Note designs that were handed out and have no result yet."""
         self._observations.hold(U)
 
+    def hold_only(self, U: Array) -> None:
+        """Forget all other designs that have no result yet, since none will come."""
+        self._observations.hold_only(U)
+
     def ask(self, n: int) -> Array:
         """n new designs; fewer only when a discrete problem has no more."""
         portions: list[tuple[Array, Mask]] = []
@@ -110,14 +115,9 @@ class GuidedSampler:
     @property
     def opening(self) -> bool:
         """Whether the next designs belong to the initial design, which no result guides."""
+        described = self._history is not None and self._history.tokens.described
         size = int(np.clip(2 * self._codec.n_var + 2, *OPENING_SIZES))
-        size = min(
-            size,
-            self._budget
-            // (
-                OPENING_PARTS * (1 + (self._history is not None and self._history.tokens.described))
-            ),
-        )
+        size = min(size, self._budget // (OPENING_PARTS * (1 + described)))
         return bool(
             self._observations.spent < size or self._observations.succeeded.sum() < FEWEST_RESULTS
         )

@@ -66,10 +66,8 @@ def training_set(observations: Observations, sources: Indices) -> TrainingSet:
 
     kept, remoteness = rows_near_front(Y, normalisation)
     # In an initial design with a history, the losers would only blur the surrogate.
-    is_draw, misled = (
-        sources == Source.FIRST_DRAW,
-        history_is_useless(normalisation.soft(Y), sources),
-    )
+    is_draw = sources == Source.FIRST_DRAW
+    misled = history_is_useless(normalisation.soft(Y), sources)
     few_blind = is_draw.sum() >= DRAWS_PER_BLIND * max(is_blind.sum(), BLIND_ROWS[0])
     losers = is_draw if misled else is_blind & few_blind
     near = ~(losers[kept] & (remoteness > REMOTE[misled]))
