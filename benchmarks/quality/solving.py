@@ -85,7 +85,7 @@ def solve(
             model = learned and emodm.load_model(learned)
             run = partial(emodm.minimize, model=model, settings=settings, batch=trial.batch)
         else:
-            options = {"history": learned, "population": max(trial.batch, 2), "keep": "final"}
+            options = {"history": learned, "population": max(trial.batch, 2)}
             run = partial(emodm.evolve, algorithm=_peer(trial), **options)
         started = time.process_time()
         found = run(shown, **shared)
