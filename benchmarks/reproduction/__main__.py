@@ -1,6 +1,6 @@
 """Run the paper and families presets scaled down, and write what docs/reproduction.md shows.
 
-python benchmarks/reproduction FOLDER [--without-guided] [flags of `emodm pipeline`]
+python benchmarks/reproduction FOLDER [--guided] [flags of `emodm pipeline`]
 
 The same command resumes, and after a change to emodm it reruns only the stages that changed.
 """
@@ -14,32 +14,45 @@ import pandas as pd
 from figures import draw
 from ruamel.yaml import YAML
 from scaled import scaled_down
-from tables import families_table, paper_tables
+from tables import CASE, families_table, paper_tables
 
 ROOT = Path(__file__).parents[2]
 
 
-def run(preset: str, folder: Path, guided: bool, flags: list[str]) -> None:
+def run(preset: str, folder: Path, guided_only: bool, flags: list[str]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    YAML().dump(scaled_down(preset, guided=guided), folder / "config.yaml")
+    YAML().dump(scaled_down(preset, guided_only=guided_only), folder / "config.yaml")
     if subprocess.run([sys.executable, "-m", "emodm", "pipeline", *flags], cwd=folder).returncode:
         sys.exit(1)
+
+
+def completed(table: pd.DataFrame, path: Path) -> pd.DataFrame:
+    """The published table, with every cell that was measured anew."""
+    keys = list(table.columns.intersection(["Table", *CASE]))
+    old, new = pd.read_csv(path, dtype=str).set_index(keys), table.set_index(keys)
+    old.update(new.mask(new == ""))
+    return old.reset_index()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--without-guided", action="store_true", help="Leave its cells empty.")
+    parser.add_argument(
+        "--guided",
+        action="store_true",
+        help="Of the paper preset, run only `guided` and what the figure draws. Other cells stay.",
+    )
     given, flags = parser.parse_known_args()
     paper, families = folders = given.folder / "paper", given.folder / "families"
     for folder in folders:
-        run(folder.name, folder, not given.without_guided, flags)
+        run(folder.name, folder, given.guided and folder == paper, flags)
     if {"-n", "--dry-run"} & set(flags):
         return
     tables = paper_tables(pd.read_csv(paper / "results/scores.csv"))
     tables["families"] = families_table(pd.read_csv(families / "results/scores.csv"))
     for name, table in tables.items():
-        table.to_csv(ROOT / "benchmarks" / "results" / f"reproduction_{name}.csv", index=False)
+        path = ROOT / "benchmarks" / "results" / f"reproduction_{name}.csv"
+        (completed(table, path) if given.guided else table).to_csv(path, index=False)
     draw(paper, ROOT / "docs" / "reproduction.png")
 
 

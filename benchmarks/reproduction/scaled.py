@@ -19,8 +19,11 @@ UNSHORTENED = {"name": "table2-full", "dimensions": [500, 1000]}
 ON_ONE_PROBLEM = ("upward", "mirrored", "scrambled")
 """Experiments that the paper does not have. They run on LSMOP5 alone."""
 
+DRAWN = {"table1-wfg": (0, 1), "table1-lsmop": (0, 1), "table2": (0,)}
+"""The places of the methods that the figure sets beside `guided`: `paper`, and then NSGA-II."""
 
-def scaled_down(preset: str, *, guided: bool = True) -> dict[str, Any]:
+
+def scaled_down(preset: str, *, guided_only: bool = False) -> dict[str, Any]:
     # JSON has no anchors, so the copy shares nothing between experiments.
     config: dict[str, Any] = json.loads(json.dumps(load_yaml(preset_file(preset))))
     for experiment in list(config["experiments"]):
@@ -31,7 +34,12 @@ def scaled_down(preset: str, *, guided: bool = True) -> dict[str, Any]:
             del experiment["test"]["instance"][1:]
         elif not experiment["name"].startswith("table1"):
             _shorten(experiment)
-        experiment["methods"] = [m for m in experiment["methods"] if guided or _name(m) != "guided"]
+    if guided_only:
+        for experiment in config["experiments"]:
+            drawn = DRAWN.get(experiment["name"], ())
+            methods = enumerate(experiment["methods"])
+            experiment["methods"] = [m for i, m in methods if i in drawn or _name(m) == "guided"]
+        config["experiments"] = [each for each in config["experiments"] if each["methods"]]
     return config | {"seeds": SEEDS}
 
 

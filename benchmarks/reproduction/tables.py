@@ -72,14 +72,17 @@ class Table:
     def paired(self, titles: dict[str, str]) -> pd.DataFrame:
         """Our figure for each method that the table has, with the printed one in brackets."""
         methods = [method for method in titles if method in self.printed]
-        ours, printed = self.ours[methods].map(_number), self.printed[methods].map(_number)
-        return (ours + " (" + printed + ")").rename(columns=titles)
+        ours = self.ours.reindex(columns=methods).map(_number)
+        cells = ours + " (" + self.printed[methods].map(_number) + ")"
+        return cells.where(ours != "", "").rename(columns=titles)
 
     def summary(self, rows: slice | np.ndarray) -> dict[str, str]:
         ours = self.ours.reindex(columns=[*SIDE_BY_SIDE, *BASELINES]).loc[rows]
         printed = self.printed.reindex(columns=ours.columns).loc[rows]
         ratios = {f"`{method}`": ours[method] / printed["paper"] for method in SIDE_BY_SIDE}
         ratios["Baselines"] = (ours / printed)[list(BASELINES)].stack()
+        if not {*BASELINES} & {*self.printed} <= {*self.ours}:
+            del ratios["Baselines"]  # Some were not run.
         return {name: _outcome(ratio.dropna()) for name, ratio in ratios.items()}
 
 
