@@ -16,7 +16,7 @@ from emodm.errors import require_whole
 from emodm.simulation.outage import Outage
 from emodm.simulation.simulator import Simulator
 from emodm.simulation.slots import Slots, Task, in_turn
-from emodm.study.problem_file import read_problem
+from emodm.study.problem_file import ProblemSource, problem_and_file
 
 logger = logging.getLogger(__name__)
 
@@ -30,8 +30,8 @@ class FileProblem(Problem):
 
     watches_outages = True
 
-    def __init__(self, path: str | Path, jobs: int = 1) -> None:
-        self.path, self.spec = Path(path).absolute(), read_problem(path)
+    def __init__(self, path: ProblemSource, jobs: int = 1) -> None:
+        self.spec, self.path = problem_and_file(path)
         self.jobs = require_whole("jobs", jobs, 1)
         self.codec, self.conditions = self.spec.codec, self.spec.conditions
         self.finished: tuple[Indices, Array, Array] | None = None
@@ -81,6 +81,6 @@ class FileProblem(Problem):
         return self._slots
 
 
-def load_problem(path: str | Path, *, jobs: int = 1) -> FileProblem:
+def load_problem(path: ProblemSource, *, jobs: int = 1) -> FileProblem:
     """The problem in a problem file. It runs up to `jobs` simulations at a time."""
     return FileProblem(path, jobs)

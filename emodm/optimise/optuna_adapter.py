@@ -82,7 +82,7 @@ class OptunaSampler(BaseSampler):
     def infer_relative_search_space(
         self, study: Study, trial: FrozenTrial
     ) -> dict[str, BaseDistribution]:
-        return search_space(study.get_trials(deepcopy=False))
+        return search_space(_whole(study).get_trials(deepcopy=False))
 
     def sample_relative(
         self, study: Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
@@ -90,7 +90,7 @@ class OptunaSampler(BaseSampler):
         if not search_space:
             return {}
         with _PROPOSING:
-            if (design := self._next(study, trial, search_space)) is None:
+            if (design := self._next(_whole(study), trial, search_space)) is None:
                 distributions = search_space.items()
                 return {k: self.sample_independent(study, trial, k, d) for k, d in distributions}
             parameters = parameters_of(design, search_space)
@@ -155,3 +155,8 @@ class OptunaSampler(BaseSampler):
 
     def _seed(self, *keys: int) -> int:
         return int(np.random.SeedSequence(self._entropy, spawn_key=keys).generate_state(1)[0])
+
+
+def _whole(study: Study) -> Study:
+    """Hyperband shows a sampler one bracket only, and each would repeat the others' designs."""
+    return getattr(study, "_study", study)

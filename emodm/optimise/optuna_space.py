@@ -60,14 +60,9 @@ def codec_of(study: Study, space: Space, trials: Sequence[FrozenTrial]) -> Codec
 def _variable(name: str, distribution: Any) -> Variable:
     if isinstance(distribution, CategoricalDistribution):
         return choice_among(name, distribution.choices)
-    low, high, whole = (
-        distribution.low,
-        distribution.high,
-        isinstance(distribution, IntDistribution),
-    )
-    return Variable(
-        name, low, high, log=distribution.log, integer=whole, step=distribution.step or 0
-    )
+    whole, step = isinstance(distribution, IntDistribution), distribution.step or 0
+    low, high = distribution.low, distribution.high
+    return Variable(name, low, high, log=distribution.log, integer=whole, step=step)
 
 
 def designs_of(trials: Sequence[FrozenTrial], space: Space, codec: Codec) -> Array:

@@ -38,10 +38,10 @@ class Addition:
 
     def __str__(self) -> str:
         failed = {number: r.failure for number, r in self.results.items() if r.failure}
-        lines = [
-            f"Added {counted(len(self.results), 'result')}{with_ids(self.results)}, "
-            "at no cost to the budget."
-        ] * bool(self.results or not self.waiting)
+        lines = []
+        if self.results or not self.waiting:
+            results = f"{counted(len(self.results), 'result')}{with_ids(self.results)}"
+            lines.append(f"Added {results}, at no cost to the budget.")
         lines += itemised(f"Failed: {len(failed)}", by_reason(failed))
         if self.waiting:
             designs = f"{counted(len(self.waiting), 'design')}{with_ids(self.waiting)}"

@@ -87,6 +87,12 @@ def balanced(X: Array, codec: Codec) -> Array:
     return np.where(rounded & (gap > 1e-12 * np.abs(X)), nearest, X)
 
 
+def unplaced(X: Array, codec: Codec) -> Mask:
+    """The values that have no place on or beyond the unit cube, such as 0 on a log scale."""
+    with np.errstate(invalid="ignore", divide="ignore"):
+        return np.asarray(~np.isfinite(codec.encode(X)) | (codec.fixed & (codec.lower != X)))
+
+
 def why_outside(X: Array, codec: Codec) -> dict[int, str]:
     """The rows of X that the problem does not allow, each with the first reason."""
     beyond = (codec.lower > X) | (codec.upper < X)

@@ -15,6 +15,7 @@ from emodm.runs.failures import failed_values, suspected_codes
 from emodm.runs.fronts import front_rows
 from emodm.samplers.guided.noise import noise_free
 from emodm.study.bounds import pressed_bounds
+from emodm.study.edits import unplaced
 from emodm.study.journal import Journal
 from emodm.text import name_key
 
@@ -66,15 +67,9 @@ class Findings:
         """The rows that a model of the present problem can learn from, as success or failure."""
         usable = ~np.isin(self.ids, list(self.journal.incomplete))
         if len(rows := np.flatnonzero(~self.allowed)):
-            codec, X = self.spec.codec, self.journal.designs(self.ids[rows])
-            with np.errstate(invalid="ignore", divide="ignore"):
-                unplaced = ~np.isfinite(codec.encode(X))
-            usable[rows] &= ~(unplaced | (codec.fixed & (codec.lower != X))).any(axis=1)
+            X = self.journal.designs(self.ids[rows])
+            usable[rows] &= ~unplaced(X, self.spec.codec).any(axis=1)
         return np.asarray(usable)
-
-    @property
-    def X_learnable(self) -> Array:
-        return self.X[self.learnable]
 
     @cached_property
     def estimates(self) -> Array | None:

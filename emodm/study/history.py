@@ -3,8 +3,9 @@
 import glob
 import logging
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 from emodm.errors import EmodmError
 from emodm.runs.formats import is_store, is_study
@@ -14,23 +15,35 @@ from emodm.study.past_runs import open_run
 logger = logging.getLogger(__name__)
 
 Source = str | os.PathLike[str] | Run
-History = Source | Sequence[Source]
+History = Source | Iterable[Source]
 """Runs, or paths and glob patterns of studies and stored runs."""
 
 
+def sources_of(history: Any) -> list[Source]:
+    """A call's argument `history` as a list, checked."""
+    lone = isinstance(history, str) or hasattr(history, "columns")
+    sources = list(history) if isinstance(history, Iterable) and not lone else [history]
+    for source in sources:
+        if not isinstance(source, str | os.PathLike | Run):
+            raise EmodmError(
+                f"history takes runs, studies and their paths, not a {type(source).__name__}; "
+                "bring other results in with `emodm.import_run`, or pass a model as `model=`"
+            )
+    return sources
+
+
 def find_history(history: History, study: Path | None = None) -> list[tuple[str, Run]]:
-    """The runs that have a result, with their names. The `study` itself is left out."""
-    sources = [history] if isinstance(history, str | os.PathLike | Run) else history
-    paths = {
-        path.resolve(): path
-        for source in sources
-        if not isinstance(source, Run)
-        for path in _matches(Path(source).expanduser(), study)
-    }
-    if study:
-        paths.pop(study.resolve(), None)
-    named = [(str(path), open_run(path)) for path in paths.values()]
-    named += [(repr(source), source) for source in sources if isinstance(source, Run)]
+    """The runs that have a result, with their names, in the order given and without the `study`."""
+    named: list[tuple[str, Run]] = []
+    seen = {study.resolve()} if study else set()
+    for source in sources_of(history):
+        if isinstance(source, Run):
+            named.append((repr(source), source))
+            continue
+        for path in _matches(Path(source).expanduser(), study):
+            if path.resolve() not in seen:
+                seen.add(path.resolve())
+                named.append((str(path), open_run(path)))
     for name, run in named:
         if run.failed.all():
             logger.warning("%s has no successful evaluation, and is left out of the history", name)

@@ -26,7 +26,7 @@ from emodm.study.other_optimisers import (
     optuna_table,
     pymoo_table,
 )
-from emodm.study.problem_file import ProblemSpec, read_problem
+from emodm.study.problem_file import ProblemSource, ProblemSpec, problem_and_file
 from emodm.study.table_conditions import imported_conditions
 from emodm.tables import (
     cell_grid,
@@ -46,7 +46,7 @@ logger = logging.getLogger(__name__)
 
 def import_run(
     source: Any,
-    problem: str | Path | Problem,
+    problem: ProblemSource | Problem,
     into: str | Path | None = None,
     *,
     conditions: Mapping[str, Any] | None = None,
@@ -61,7 +61,7 @@ def import_run(
     """
     if into is not None and Path(into).exists():
         raise EmodmError(f"{into}: exists already; import into a new folder")
-    if not isinstance(problem, str | Path) and hasattr(problem, "n_var"):
+    if not isinstance(problem, str | Path | Mapping) and hasattr(problem, "n_var"):
         run = run_of(
             source,
             Codec.of(problem),
@@ -79,8 +79,8 @@ def import_run(
     return run
 
 
-def _from_table(source: Any, problem: str | Path, conditions: Mapping[str, Any] | None) -> Run:
-    spec = read_problem(problem)
+def _from_table(source: Any, problem: ProblemSource, conditions: Mapping[str, Any] | None) -> Run:
+    spec, file = problem_and_file(problem)
     table = _table(source, spec)
     require_columns(table, spec.objectives)
     if table.empty:
@@ -115,7 +115,7 @@ def _from_table(source: Any, problem: str | Path, conditions: Mapping[str, Any] 
         step=np.zeros(whole.sum(), dtype=int),
         evaluations=int(whole.sum()),
         conditions=imported_conditions(table, spec, codec, conditions or {}),
-        provenance={"imported_from": source_of(table), "problem": Path(problem).name},
+        provenance={"imported_from": source_of(table), "problem": file.name},
     )
 
 

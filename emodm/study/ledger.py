@@ -136,6 +136,7 @@ class Ledger:
                 self._amend(entry)
             case "reopen":
                 self.restarts += entry["restart"]
+                self.incomplete -= set(entry["ids"])
                 for number in entry["ids"]:
                     del self.results[number]
 

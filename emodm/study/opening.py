@@ -40,7 +40,7 @@ def create(
         raise EmodmError(f"{path}: exists and is not a study; choose a new folder")
     if history and model is not None:
         raise EmodmError("give either a history or a model that was trained on one, not both")
-    model, names = _learn(history, path, spec, device) if model is None else _given(model)
+    model, names = _learn(history, path, spec, device) if model is None else _given(model, device)
     if model is not None and model.prior is not None:
         require_same_units(model.prior.layout, spec.codec, names[0])
     setup = Setup(spec, source, budget, fingerprint(spec.simulator, source.parent))
@@ -92,15 +92,12 @@ def _different_problem(journal: Journal, changes: dict[str, str], source: Path |
     )
 
 
-def _given(model: Model | str | Path) -> tuple[Model, list[str]]:
-    """The model, and what a status calls it."""
-    from emodm.samplers.model import Model, load_model
+def _given(model: Model | str | Path, device: str) -> tuple[Model | None, list[str]]:
+    """The model, which must serve the guided sampler, and what a status calls it."""
+    from emodm.samplers.methods import Method
 
-    if isinstance(model, Model):
-        return model, ["a model"]
-    if not isinstance(model, str | Path):
-        raise EmodmError(f"model must be a Model or its path, not {model!r}")
-    return load_model(model), [str(model)]
+    name = str(model) if isinstance(model, str | Path) else "a model"
+    return Method.of("guided", model, None, device).model, [name]
 
 
 def _learn(

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from emodm.arrays import Mask
+from emodm.arrays import Array, Mask
 from emodm.errors import EmodmError, unknown
 from emodm.numerals import typed_number
 from emodm.space.codec import Codec
@@ -39,9 +39,9 @@ def pymoo_table(result: Any, spec: ProblemSpec) -> pd.DataFrame:
     if isinstance(people[0].X, dict):
         table = pd.DataFrame([one.X for one in people])
     else:
-        codec = _pymoo_codec(result.problem, spec.codec)
         X = np.array([one.X for one in people], dtype=float)
-        table = design_table(codec, range(len(X)), np.where(codec.discrete, np.rint(X), X))
+        codec, X = _pymoo_designs(result.problem, X, spec.codec)
+        table = design_table(codec, range(len(X)), X)
     F = np.array([one.F for one in people], dtype=float)
     _require_objectives("the pymoo result", F.shape[1], spec)
     feasible = np.array([bool(np.all(one.feas)) for one in people])
@@ -94,10 +94,8 @@ def from_optuna_frame(table: pd.DataFrame, spec: ProblemSpec) -> pd.DataFrame:
         _require_objectives(source_of(table), len(unnamed), spec)
         names = dict(zip(map(str, unnamed), spec.objectives, strict=True))
     for prefix, column in product(OPTUNA_PREFIXES, map(str, table)):
-        if (
-            column.startswith(prefix)
-            and (name := column.removeprefix(prefix)) not in names.values()
-        ):
+        name = column.removeprefix(prefix)
+        if name != column and name not in names.values():
             names.setdefault(column, name)
     limits = table.filter(regex="^system_attrs_constraints")
     broken = limits.map(_has_positive).any(axis=1).to_numpy(dtype=bool)
@@ -156,18 +154,23 @@ def _constraints(trial: Any) -> list[float]:
     return [*named.values(), *(trial.system_attrs.get("constraints") or ())]
 
 
-def _pymoo_codec(problem: Any, codec: Codec) -> Codec:
-    """Name pymoo's columns. If the problem file has one vector, it takes up any difference."""
+def _pymoo_designs(problem: Any, X: Array, codec: Codec) -> tuple[Codec, Array]:
+    """Name pymoo's columns, and round the fractions that its operators make as the problem did.
+
+    Another problem knows nothing of the file's steps and numeric choices, so those values stay.
+    If the problem file has one vector, it takes up any difference in the number of variables.
+    """
     if isinstance(own := getattr(problem, "codec", None), Codec) and own.named:
-        return own
+        return own, own.rounded(X)
     extra, vectors = problem.n_var - codec.n_var, [v for v in codec.variables if v.size]
     if extra and (len(vectors) != 1 or vectors[0].width + extra < 1):
         raise EmodmError(
             f"the pymoo result has {problem.n_var} unnamed variables, and the problem file has "
             f"{codec.n_var}; import it with a problem file that describes it as it was run"
         )
-    resized = (replace(v, size=v.size + extra) if v.size else v for v in codec.variables)
-    return replace(codec, variables=tuple(resized))
+    resized = tuple(replace(v, size=v.size + extra) if v.size else v for v in codec.variables)
+    whole = np.repeat([v.integer or bool(v.choices) for v in resized], [v.width for v in resized])
+    return replace(codec, variables=resized), np.where(whole, np.rint(X), X)
 
 
 def _require_objectives(source: str, count: int, spec: ProblemSpec) -> None:

@@ -16,6 +16,7 @@ from emodm.errors import EmodmError
 from emodm.samplers.guided.estimates import Regression
 from emodm.space.codec import Codec
 from emodm.study.design_tables import typed_table
+from emodm.study.edits import unplaced
 from emodm.study.findings import Findings
 from emodm.study.result_tables import Source, read_designs
 from emodm.study.wording import counted
@@ -123,9 +124,7 @@ def predict(found: Findings, designs: Source, *, labelled: bool = False) -> pd.D
     """See `Study.predict`. A `labelled` table also has the designs, and says what it is."""
     spec, codec = found.spec, found.spec.codec
     given, X = read_designs(spec, designs)
-    with np.errstate(invalid="ignore", divide="ignore"):
-        unknown = ~np.isfinite(codec.encode(X)) | (codec.fixed & (codec.lower != X))
-    for row, column in np.argwhere(unknown)[:1]:
+    for row, column in np.argwhere(unplaced(X, codec)):
         raise EmodmError(
             f"{source_of(given)}: row {given.index[row]}, {codec.columns[column]}: no design of "
             f"this study can have a value like {X[row, column]:g}; mend it, or remove the row"

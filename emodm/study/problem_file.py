@@ -12,6 +12,7 @@ import numpy as np
 from pydantic import Field, field_validator, model_validator
 
 from emodm.arrays import Array
+from emodm.errors import EmodmError
 from emodm.simulation.spec import SimulatorSpec
 from emodm.space.codec import Codec, Objective
 from emodm.space.conditions import Condition, as_conditions
@@ -31,6 +32,8 @@ from emodm.text import name_key
 
 ID = "id"
 """The column by which the rows of a table are matched to designs."""
+
+ProblemSource = str | Path | Mapping[str, Any]
 
 
 class ProblemSpec(Entry):
@@ -157,7 +160,20 @@ class ProblemSpec(Entry):
         return dict(_differences(old, now, ""))
 
 
-def read_problem(problem: str | Path | Mapping[str, Any]) -> ProblemSpec:
+def problem_and_file(problem: ProblemSource) -> tuple[ProblemSpec, Path]:
+    """A problem as a call's argument gives it, and the full path of its file."""
+    if isinstance(problem, Mapping):
+        return read_problem(problem), Path.cwd() / "problem"
+    if not isinstance(problem, str | Path):
+        raise EmodmError(
+            f"problem must be a problem file, or a dict like one, not a {type(problem).__name__}; "
+            "`minimize` takes functions and pymoo's problems"
+        )
+    source = Path(problem).expanduser()
+    return read_problem(source), source.parent.resolve() / source.name
+
+
+def read_problem(problem: ProblemSource) -> ProblemSpec:
     """The problem in a file, or in a mapping that counts as a file in the working folder."""
     from emodm.study.problem_checks import refuse_lost_spellings, require_workable
     from emodm.yaml_file import load_yaml, validate

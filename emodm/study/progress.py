@@ -88,9 +88,8 @@ def recent_gain(F: Array, G: Array, batch: Indices, guided: Mask) -> tuple[bool 
     if F.shape[1] == 1:  # A box around two numbers says nothing of how far apart they are.
         blind = F[succeeded(F, G) & ~guided]
         span = np.median(np.abs((blind if len(blind) > 1 else F[succeeded(F, G)]) - after))
-        gain = float(
-            (before - after).item() / max(span, (before - after).item()) if before > after else 0
-        )
+        fall = float((before - after).item())
+        gain = fall / max(float(span), fall) if fall > 0 else 0.0
         measured = f"{last} gained {gain:.1%} of the way from a typical blind design to the best"
     else:
         old, new = _volumes([before, after])

@@ -22,11 +22,9 @@ def recoded(
     A new variable has the value that `was` gives, or else that of the condition which it replaces.
     """
     old, before = journal.known, journal.designs(range(1, len(journal) + 1))
-    for name in was.keys() - (
-        fresh := [name for name in new.variables if name not in old.variables]
-    ):
-        if name not in new.variables:
-            raise EmodmError(f"--was: {unknown('new variable', name, fresh)}")
+    for name in was.keys() - new.variables.keys():
+        fresh = [other for other in new.variables if other not in old.variables]
+        raise EmodmError(f"--was: {unknown('new variable', name, fresh)}")
     X, former = np.empty((len(journal), new.codec.n_var)), dict[str, list[Label]]()
     for name, variable in new.variables.items() if len(journal) else ():
         if name in old.variables and variable.ordered and old.variables[name].ordered:
@@ -35,10 +33,8 @@ def recoded(
         if name in old.variables:
             block = before[:, old.codec.slices[name]]
             distinct, places = np.unique(block, return_inverse=True)
-            labels, places = (
-                old.variables[name].declared(distinct.tolist()),
-                places.reshape(block.shape),
-            )
+            labels = old.variables[name].declared(distinct.tolist())
+            places = places.reshape(block.shape)
         else:
             labels = _old_value(name, new, {**old.conditions, **was})
             places = np.arange(len(labels))

@@ -34,9 +34,8 @@ def reference_verdict(found: Findings) -> list[str]:
     for column, name in enumerate(names):
         best = better[np.lexsort([*F[better].T, F[better, column]])[0]]
         if change := Y[best, column] - Y[row, column]:
-            share = (
-                f"{abs(change / Y[row, column]):.1%}" if Y[row, column] else f"{abs(change):.5g}"
-            )
+            base = Y[row, column]
+            share = f"{abs(change / base):.1%}" if base else f"{abs(change):.5g}"
             lines.append(
                 f"{name} up to {share} {'lower' if change < 0 else 'higher'}: "
                 f"{shown(best, column)} in design {found.ids[best]}"

@@ -3,7 +3,6 @@
 import logging
 import math
 import time
-from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import closing
 from statistics import fmean
@@ -78,12 +77,13 @@ class Refill:
 
     def __init__(self, journal: Journal, slots: Slots, device: str) -> None:
         self._journal, self._slots, self._device = journal, slots, device
-        self._pending = deque(journal.pending)
+        self._pending = journal.pending
         self._proposing_seconds, self._exhausted = 0.0, False
 
     def __call__(self, unfinished: int) -> list[Task]:
         journal, jobs = self._journal, self._slots.jobs
-        if ids := [self._pending.popleft() for _ in range(len(self._pending))]:
+        if self._pending:
+            ids, self._pending = self._pending, []
             return list(_tasks(journal, ids))
         times = [result.seconds for _, result in self._slots.good if result.seconds]
         freed = jobs * self._proposing_seconds / fmean(times) if times else 0.0

@@ -8,11 +8,12 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from emodm.errors import EmodmError, require_count
+from emodm.errors import require_count
 from emodm.runs.formats import is_study
+from emodm.study.history import History, sources_of
 from emodm.study.journal import Journal
 from emodm.study.opening import create, reconcile
-from emodm.study.problem_file import ProblemSpec, read_problem
+from emodm.study.problem_file import ProblemSource, problem_and_file
 from emodm.study.revising import require_same_simulator, revised
 
 if TYPE_CHECKING:
@@ -23,7 +24,6 @@ if TYPE_CHECKING:
     from emodm.study.adding import Addition
     from emodm.study.amending import Amendment
     from emodm.study.findings import Findings
-    from emodm.study.history import History
     from emodm.study.picking import Pick, Weights
     from emodm.study.receipt import Receipt
     from emodm.study.result_tables import Source
@@ -31,8 +31,6 @@ if TYPE_CHECKING:
     from emodm.study.tolerances import Tolerances
 
 logger = logging.getLogger(__name__)
-
-Problem = str | Path | Mapping[str, Any]
 
 
 class Study:
@@ -48,7 +46,7 @@ class Study:
     def __init__(
         self,
         path: str | Path,
-        problem: Problem | None = None,
+        problem: ProblemSource | None = None,
         *,
         history: History | None = None,
         model: Model | str | Path | None = None,
@@ -59,11 +57,12 @@ class Study:
         self.path, self.device = Path(path).expanduser(), device
         if evaluations is not None:
             require_count("evaluations", evaluations)
-        spec, source = (None, None) if problem is None else _read(problem)
+        spec, source = (None, None) if problem is None else problem_and_file(problem)
+        past = [] if history is None else sources_of(history)
         if spec and source and not is_study(self.path):
             budget = evaluations or spec.budget.evaluations
-            create(self.path, spec, source, budget, history or (), model, device)
-        elif (history or model) and is_study(self.path):
+            create(self.path, spec, source, budget, past, model, device)
+        elif (past or model) and is_study(self.path):
             learnt = ", ".join(self.journal().history) or "none"
             logger.info("Resuming. A study keeps the history that it began with: %s.", learnt)
         if spec or evaluations or same_simulator or not is_study(self.path):
@@ -145,7 +144,7 @@ class Study:
 
     def amend(
         self,
-        problem: Problem,
+        problem: ProblemSource,
         *,
         was: Mapping[str, Any] | None = None,
         dry_run: bool = False,
@@ -157,7 +156,7 @@ class Study:
         """
         from emodm.study.amending import amend
 
-        spec, source = _read(problem)
+        spec, source = problem_and_file(problem)
         with nullcontext(self.journal()) if dry_run else Journal.writing(self.path) as journal:
             setup = revised(journal, spec, source, same_simulator=same_simulator)
             return amend(journal, setup, was or {}, apply=not dry_run)
@@ -245,16 +244,6 @@ class Study:
 
     def __repr__(self) -> str:
         return f"Study({str(self.path)!r})"
-
-
-def _read(problem: Problem) -> tuple[ProblemSpec, Path]:
-    """A problem, and its file. A dict counts as a file in the working folder."""
-    if isinstance(problem, Mapping):
-        return read_problem(problem), Path.cwd() / "problem"
-    if not isinstance(problem, str | Path):
-        raise EmodmError("a study's problem is a problem file, or a dict like one; see `minimize`")
-    source = Path(problem).expanduser()
-    return read_problem(source), source.parent.resolve() / source.name
 
 
 def _table(journal: Journal, ids: Sequence[int]) -> pd.DataFrame:

@@ -137,9 +137,8 @@ def _one_row_each(
 
     def fruitless(reading: Reading) -> bool:
         result = reading.over(None, spec)
-        return (
-            reading.failed or reading.blank or (bool(result.failure) and not awaits(result, spec))
-        )
+        unsound = bool(result.failure) and not awaits(result, spec)
+        return reading.failed or reading.blank or unsound
 
     chosen: dict[int, tuple[int, Reading]] = {}
     for row, (number, new) in enumerate(zip(ids.tolist(), rows, strict=True)):

@@ -97,3 +97,28 @@ def test_a_small_space_is_covered_before_any_design_repeats():
     assert distinct(study) == 6
     study.optimize(lambda t: (t.suggest_int("a", 0, 2), t.suggest_int("b", 0, 1)), n_trials=1)
     assert study.trials[-1].state == optuna.trial.TrialState.COMPLETE
+
+
+@pytest.mark.usefixtures("opening_only")
+def test_hyperbands_brackets_share_one_search():
+    pruner = optuna.pruners.HyperbandPruner(1, 9)
+    study = optuna.create_study(study_name="s", sampler=emodm.OptunaSampler(seed=0), pruner=pruner)
+
+    def objective(trial):
+        trial.report(value := bowl(trial), step=0)
+        trial.should_prune()
+        return value
+
+    study.optimize(objective, n_trials=12)
+    assert len({pruner._get_bracket_id(study, trial) for trial in study.trials}) > 1
+    assert distinct(study) == 12
+
+
+def test_enqueued_trials_keep_their_values_even_in_part_or_out_of_range():
+    study = optuna.create_study(sampler=emodm.OptunaSampler(seed=0, n_trials=6))
+    study.enqueue_trial({"x": 1.0})
+    study.enqueue_trial({"x": 7.0, "y": 0.0})
+    with pytest.warns(UserWarning, match="out of range"):
+        study.optimize(bowl, n_trials=7)
+    assert [trial.params["x"] for trial in study.trials[:2]] == [1, 7]
+    assert distinct(study) == 7

@@ -3,8 +3,9 @@ import pytest
 from pymoo.core.evaluator import Evaluator
 from pymoo.core.individual import Individual
 from pymoo.core.population import Population
-from pymoo.core.problem import Problem
+from pymoo.core.problem import ElementwiseProblem, Problem
 from pymoo.core.repair import Repair
+from pymoo.core.variable import Choice, Integer
 from pymoo.operators.repair.rounding import RoundingRepair
 from pymoo.operators.sampling.lhs import LHS
 from pymoo.optimize import minimize
@@ -145,6 +146,22 @@ def test_a_repair_never_makes_it_repeat_a_design():
     problem = Answers(lambda X: {"F": X}, xu=2)
     result = minimize(problem, EmoDM(batch=3, repair=RoundingRepair()), ("n_eval", 6), seed=0)
     assert len(np.unique(result.pop.get("X"), axis=0)) == len(result.pop) == 6
+
+
+def test_a_repair_of_named_variables_ends_once_it_leaves_no_new_design():
+    class Named(ElementwiseProblem):
+        def _evaluate(self, x, out, *args, **kwargs):
+            out["F"] = x["count"]
+
+    class Unpainted(Repair):
+        def _do(self, problem, X, **kwargs):
+            return np.array([x | {"paint": None} for x in X])
+
+    kinds = {"count": Integer(bounds=(0, 3)), "paint": Choice(options=["red", None])}
+    algorithm = EmoDM(batch=3, repair=Unpainted())
+    result = minimize(Named(vars=kinds, n_obj=1), algorithm, ("n_eval", 8), seed=0)
+    designs = sorted(result.pop.get("X"), key=lambda x: x["count"])
+    assert designs == [{"count": count, "paint": None} for count in range(4)]
 
 
 @pytest.mark.parametrize(

@@ -120,6 +120,15 @@ def test_a_result_that_lacks_a_gained_output_waits_for_it_and_teaches_no_failure
     assert told.front().index.tolist() == [2, 4, 6]
 
 
+def test_a_retry_completes_the_results_that_lack_a_gained_output(plain):
+    study = plain(budget={"evaluations": 2})
+    study.tell(study.ask(1).assign(f=1, g=2))
+    study.tell(study.ask(1).assign(f=2, g=1, cost=3))
+    study.amend(study.journal().spec.model_dump() | {"constraints": {"cost": {"max": 6}}})
+    study.solve(lambda design: {"f": 1, "g": 2, "cost": 4}, retry_failed=True)
+    assert study.front().cost.to_dict() == {1: 4, 2: 3}
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from emodm import EmodmError, Study, load_model, load_run
+from emodm import EmodmError, Model, Study, load_model, load_run
 from emodm.cli import app
 from emodm.study.history import find_history
 from emodm.study.imports import import_run
@@ -40,3 +40,21 @@ def test_a_study_object_serves_as_history(study, results):
     assert run.evaluations == 6
     with pytest.raises(EmodmError, match="is a study"):
         load_run(study)
+
+
+def test_a_history_keeps_its_order_whatever_holds_it(study, results):
+    study.tell(results)
+    run = import_run(results.head(3), "p.yaml")
+    found = find_history(source for source in [run, "s", study])
+    assert [past.evaluations for _, past in found] == [3, 6]
+
+
+def test_a_table_is_no_history(results):
+    with pytest.raises(EmodmError, match="not a DataFrame; bring other results in"):
+        Study("next", "p.yaml", history=results)
+
+
+def test_a_model_that_cannot_guide_a_study_is_refused(shop):
+    with pytest.raises(EmodmError, match="train it for 'guided' too"):
+        Study("next", "p.yaml", model=Model(None, None, 0, {}))
+    assert not Path("next").exists()

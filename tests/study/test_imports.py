@@ -1,16 +1,19 @@
 """Evaluations that were made elsewhere, in the files that other tools write."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import optuna
 import pandas as pd
 import pytest
 from optuna.storages.journal import JournalFileBackend, JournalStorage
 from pymoo.algorithms.moo.nsga2 import NSGA2
+from pymoo.core.population import Population
+from pymoo.core.problem import Problem
 from pymoo.optimize import minimize
 from pymoo.problems import get_problem
 
-from emodm import EmodmError, import_run, load_run
+from emodm import EmodmError, import_run, load_problem, load_run
 from emodm.tables import write_table
 
 COIL = """\
@@ -141,6 +144,24 @@ def test_a_pymoo_result_is_imported_on_its_own_mesh(shop):
     Path("z.yaml").write_text(f"variables: {{x: {{size: 9, range: [0, 1]}}}}\n{objectives}")
     result = minimize(get_problem("zdt1", n_var=4), NSGA2(10), ("n_gen", 3), seed=0)
     assert sorted(import_run(result, "z.yaml").X.tolist()) == sorted(result.X.tolist())
+
+
+STEPPED = {
+    "variables": {
+        "width": {"range": [0.01, 0.1], "step": 0.005},
+        "cap": {"choices": [1.0, 2.2, 4.7]},
+        "ribs": {"range": [2, 9], "type": "integer"},
+    },
+    "objectives": {"a": {"goal": "minimize"}, "b": {"goal": "minimize"}},
+}
+
+
+@pytest.mark.parametrize(("own", "design"), [(True, [0.035, 2.2, 4]), (False, [0.0361, 2.4, 4])])
+def test_a_pymoo_result_keeps_the_stepped_values_that_were_evaluated(own, design):
+    problem = load_problem(STEPPED) if own else Problem(n_var=3, n_obj=2)
+    pop = Population.new(X=[[0.0361, 2.4, 3.8]], F=[[1.0, 2.0]])
+    result = SimpleNamespace(problem=problem, pop=pop, history=None)
+    assert import_run(result, STEPPED).X.tolist() == [design]
 
 
 def test_an_optuna_study_is_imported_by_its_names(shop):
