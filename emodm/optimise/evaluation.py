@@ -149,11 +149,8 @@ class Evaluator:
     def _judge(self, Y: Array) -> Mask:
         if not (np.isfinite(Y) & (np.abs(Y) >= HUGE)).any():
             return np.asarray(~np.isfinite(Y).all(axis=1))
-        return np.asarray(
-            failed_values(np.vstack([Y, np.reshape(self._recent, (-1, self._width))]))[
-                : len(Y)
-            ].any(axis=1)
-        )
+        among = np.vstack([Y, np.reshape(self._recent, (-1, self._width))])
+        return np.asarray(failed_values(among)[: len(Y)].any(axis=1))
 
     def _watch_over(self, rows: Indices, failed: Mask) -> None:
         if not failed.all():

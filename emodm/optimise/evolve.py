@@ -162,9 +162,8 @@ def _populations(
             hand_over(error, Ledger(codec, recorder.budget).cut_short(evaluate))
         else:
             kept[:] = [*(rows for rows in kept if rows[3] < present[3]), present]
-            hand_over(
-                error, replace(gathered(), evaluations=evaluate.latest.spent - evaluate.unconfirmed)
-            )
+            counted = evaluate.latest.spent - evaluate.unconfirmed
+            hand_over(error, replace(gathered(), evaluations=counted))
         raise
     return load_run(store)
 

@@ -80,9 +80,12 @@ class Ledger:
             run, designs=X[places], objectives=F, constraints=G, step=step, record="summary"
         )
 
-    def cut_short(self, evaluate: Evaluator, **fields: Any) -> Run:
-        """The run with what finished of its last batch, less the failures that may be an outage."""
-        if (last := evaluate.latest).spent > len(self):
+    def cut_short(self, evaluate: Evaluator, known: int = 0, **fields: Any) -> Run:
+        """The run with what finished of its last batch, less the failures that may be an outage.
+
+        The first `known` rows came with their results.
+        """
+        if known + (last := evaluate.latest).spent > len(self):
             self.add(last.X, last.F, last.G)
         return self.run(but_last=evaluate.unconfirmed, **fields)
 

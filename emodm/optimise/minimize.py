@@ -98,7 +98,7 @@ def minimize(
         sampler.tell(codec.encode(known[0]), *known[1:])
     evaluate = Evaluator(problem, codec)
 
-    def result(but_last: int = 0) -> Run:
+    def described() -> dict[str, Any]:
         provenance = {
             "problem": name_of(problem),
             "method": chosen.name,
@@ -111,16 +111,14 @@ def minimize(
         }
         if isinstance(sampler, PaperSampler):
             provenance["prompts"] = [list(choice) for choice in sampler.choices]
-        return ledger.run(but_last=but_last, conditions=conditions, provenance=provenance)
+        return {"conditions": conditions, "provenance": provenance}
 
     try:
         for told in drive(sampler, evaluate, budget, batch, first=first, progress=progress):
             ledger.add(told.X, told.F, told.G)
-        run = chosen.with_estimates(result())
+        run = chosen.with_estimates(ledger.run(**described()))
     except BaseException as error:
-        if (last := evaluate.latest).spent + total - budget > len(ledger):
-            ledger.add(last.X, last.F, last.G)
-        hand_over(error, result(evaluate.unconfirmed))
+        hand_over(error, ledger.cut_short(evaluate, total - budget, **described()))
         raise
     warn_of_front(run, in_file=isinstance(problem, FileProblem))
     return run

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from emodm.arrays import Array, Indices, Mask
 from emodm.errors import EmodmError
+from emodm.space.cube import Cube
 from emodm.space.lattice import Lattice
 from emodm.space.linear_text import Comparisons, parse
 from emodm.space.pymoo_variables import declared_variables, on_grid, variables_of
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
     from pymoo.core.problem import Problem
 
 __all__ = ["Codec", "Objective", "Variable"]
-
-Scalar = TypeVar("Scalar", bound=np.generic)
 
 TYPED = 1e-6
 """The share by which a design that was written with six or seven digits may miss a constraint."""
@@ -131,35 +129,32 @@ class Codec:
 
     @cached_property
     def categorical(self) -> Mask:
-        return self._per_column([bool(variable.choices) for variable in self.variables], np.bool_)
+        return np.concatenate([np.full(v.width, bool(v.choices)) for v in self.variables])
 
     @property
     def discrete(self) -> Mask:
         return self._lattice.discrete
 
-    @cached_property
+    @property
     def fixed(self) -> Mask:
-        return np.equal(self.lower, self.upper)
+        return self._cube.fixed
 
     def variable_at(self, column: int) -> Variable:
         return next(v for v in self.variables if column < self.slices[v.name].stop)
 
     def encode(self, X: Array) -> Array:
         """Map designs to the unit cube. Values beyond the bounds land beyond the cube."""
-        start, length = self._interval
-        U: Array = (self._scaled(X) - start) / np.where(self.fixed, 1.0, length)
-        U[..., self.fixed] = 0.5
-        return U
+        return self._cube.points(X)
 
     def decode(self, U: Array) -> Array:
         """Map points of the unit cube to valid designs, which break no input constraint."""
-        return self._repaired(self._on_lattice(U))
+        return self._repaired(self._cube.values(U))
 
     def snap(self, U: Array) -> Array:
         """Move points to where their designs encode, so that equal designs are equal points."""
         U = U.clip(0.0, 1.0)
         if (grid := self.discrete | self.fixed).any() or self.input_constraints:
-            X = self._on_lattice(U)
+            X = self._cube.values(U)
             valid = self._repaired(X)
             np.copyto(U, self.encode(valid), where=grid | (valid != X))
         return U
@@ -168,17 +163,15 @@ class Codec:
         """Turn uniform points, [n, d], into ones that are uniform where the constraints hold."""
         if not self.input_constraints:
             return U
-        X = self._on_lattice(U)
+        X = self._cube.values(U)
         for region in self._regions:
             X[:, region.columns] = spread(region, X[:, region.columns], rng)
         return self.snap(self.encode(X))
 
-    @cached_property
+    @property
     def cells(self) -> Array:
         """The mean distance on the cube between a column's neighbouring values; 0 if continuous."""
-        lattice, length = self._lattice, self._interval[1]
-        stepped = lattice.step / np.maximum(self.upper - self.lower + lattice.step, 1e-300)
-        return np.where(lattice.listed, 1 / np.maximum(length, 1), stepped)
+        return self._cube.cells
 
     def rounded(self, X: Array) -> Array:
         """Give each discrete column its nearest value. Bounds and constraints are not applied."""
@@ -203,15 +196,6 @@ class Codec:
         for region in self._regions:
             _ = region.known
 
-    def _on_lattice(self, U: Array) -> Array:
-        start, length = self._interval
-        X: Array = start + U * length
-        X[..., self._logarithmic] = np.exp(X[..., self._logarithmic])
-        if self.discrete.any():
-            lattice = self._lattice
-            X = lattice.values(np.where(lattice.listed, X, lattice.ranks(X)))
-        return np.clip(X, self.lower, self.upper, out=X)
-
     def _repaired(self, X: Array) -> Array:
         if not self.input_constraints:
             return X
@@ -231,43 +215,8 @@ class Codec:
 
     @cached_property
     def _lattice(self) -> Lattice:
-        variables, columns = self.variables, np.arange(self.n_var)
-        lower = self._per_column([v.lower for v in variables], np.float64)
-        upper = self._per_column([v.upper for v in variables], np.float64)
-        steps = [0 if v.levels else v.step or v.integer or bool(v.choices) for v in variables]
-        step = self._per_column(steps, np.float64)
-        log = self._per_column([v.log and not v.levels for v in variables], np.bool_)
-        levels = tuple(
-            (columns[self.slices[v.name]], np.unique(np.array(v.levels, dtype=float)))
-            for v in variables
-            if v.levels
-        )
-        whole = self._per_column([v.integer and not v.levels for v in variables], np.bool_)
-        return Lattice(
-            np.where(whole, np.ceil(lower) + 0.0, lower), upper, step, log, levels
-        ).tight()
+        return Lattice.of(self.variables)
 
     @cached_property
-    def _logarithmic(self) -> Indices:
-        return np.flatnonzero(self._lattice.log)
-
-    @cached_property
-    def _interval(self) -> tuple[Array, Array]:
-        # Half a step on either side gives a discrete column's end values a full share of the cube.
-        lattice = self._lattice
-        margin = lattice.step / 2
-        below = np.where(lattice.log, np.minimum(margin, self.lower / 2), margin)
-        start = self._scaled(self.lower - below) - lattice.listed / 2
-        return start, self._scaled(self.upper + margin) + lattice.listed / 2 - start
-
-    def _scaled(self, X: Array) -> Array:
-        """Logarithms on a log scale, and ranks for listed values, which so get equal shares."""
-        lattice, scaled = self._lattice, np.array(X, dtype=float)
-        if lattice.levels:
-            scaled = np.where(lattice.listed, lattice.ranks(scaled), scaled)
-        scaled[..., self._logarithmic] = np.log(scaled[..., self._logarithmic])
-        return scaled
-
-    def _per_column(self, values: list[Any], dtype: type[Scalar]) -> NDArray[Scalar]:
-        pairs = zip(values, self.variables, strict=True)
-        return np.concatenate([np.broadcast_to(value, v.width) for value, v in pairs], dtype=dtype)
+    def _cube(self) -> Cube:
+        return Cube(self._lattice)

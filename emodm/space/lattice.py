@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import accumulate
 
 import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
+from emodm.space.variable import Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +28,22 @@ class Lattice:
     log: Mask
     levels: tuple[tuple[Indices, Array], ...] = ()
     """Columns, and the ascending values that they share."""
+
+    @staticmethod
+    def of(variables: Sequence[Variable]) -> Lattice:
+        widths = [variable.width for variable in variables]
+        lower = np.concatenate([np.full(v.width, v.lower, dtype=float) for v in variables])
+        upper = np.concatenate([np.full(v.width, v.upper, dtype=float) for v in variables])
+        steps = [_step(variable) for variable in variables]
+        log = np.repeat([v.log and not v.levels for v in variables], widths)
+        whole = np.repeat([v.integer and not v.levels for v in variables], widths)
+        levels = tuple(
+            (np.arange(end - v.width, end), np.unique(np.array(v.levels, dtype=float)))
+            for v, end in zip(variables, accumulate(widths), strict=True)
+            if v.levels
+        )
+        lower = np.where(whole, np.ceil(lower) + 0.0, lower)
+        return Lattice(lower, upper, np.repeat(steps, widths), log, levels).tight()
 
     @cached_property
     def listed(self) -> Mask:
@@ -60,9 +79,8 @@ class Lattice:
         K, even = np.array(X, dtype=float), self._even
         K[..., even] = (K[..., even] - self.lower[even]) / self.step[even]
         for columns, values in self.levels:
-            K[..., columns] = _extended(
-                K[..., columns], values, np.arange(len(values), dtype=float)
-            )
+            ranks = np.arange(len(values), dtype=float)
+            K[..., columns] = _extended(K[..., columns], values, ranks)
         return K
 
     def values(self, K: Array) -> Array:
@@ -88,6 +106,12 @@ class Lattice:
         distinct, places = np.unique(pairs, axis=0, return_inverse=True)
         digits = [max(map(_decimals, pair)) for pair in distinct.tolist()]
         return np.array([float(10**n) for n in digits])[places.ravel()]
+
+
+def _step(variable: Variable) -> float:
+    if variable.levels:
+        return 0.0
+    return float(variable.step) or (1.0 if variable.integer or variable.choices else 0.0)
 
 
 def _decimals(number: float) -> int:

@@ -47,13 +47,9 @@ class Region:
             while ((linked := used[:, used[rows].any(axis=0)].any(axis=1)) != rows).any():
                 rows = linked
             columns, left = np.flatnonzero(used[rows].any(axis=0)), left & ~rows
-            A, own = (
-                rules.A[rows][:, columns],
-                tuple(texts[i] for i in np.unique(rules.source[rows])),
-            )
-            regions.append(
-                Region(columns, lattice.on(columns), A, rules.b[rows], rules.equal[rows], own)
-            )
+            A, b, equal = rules.A[rows][:, columns], rules.b[rows], rules.equal[rows]
+            own = tuple(texts[i] for i in np.unique(rules.source[rows]))
+            regions.append(Region(columns, lattice.on(columns), A, b, equal, own))
         return regions
 
     def allows(self, X: Array) -> Mask:
