@@ -19,6 +19,6 @@ def report(job: ReportJob) -> None:
 
 def _missing_table(job: ReportJob) -> Table | None:
     rows = [[m.experiment, m.method, m.problem, ", ".join(map(str, m.seeds))] for m in job.missing]
-    header = ["Experiment", "Method", "Problem", "Seeds"]
+    header = ["Experiment", "Method", "Problem", "Seed numbers"]
     caption = "Their jobs failed, or needed one that did. No table or ranking counts them."
     return Table(header, rows, caption, "Missing runs", len(header)) if rows else None

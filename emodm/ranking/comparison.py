@@ -198,6 +198,6 @@ def _notes(
         where = "" if len(weak) == len(samples) else f" on {listed(weak)}"
         notes.append(
             f"There are too few runs{where} for a rank-sum test to reach {alpha:g} after Holm's "
-            "correction, so '=' does not mean that methods are alike."
+            "correction, so no difference can be significant, however large."
         )
     return notes

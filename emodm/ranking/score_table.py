@@ -35,8 +35,8 @@ _SPENT = ["evaluations", "training_evaluations"]
 """Columns of the pipeline's own table, which are shown beside the ranks."""
 _CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f]")
 
-_MEAN = re.compile(r"^([^\s(±]+)\s*(?:\([^()]*\)|±\s*[\d.,]+(?:[eE][+-]?\d+)?)\s*[-+=≈]?$")
-"""A cell of a paper's table, such as `8.10e-1 (2.10e-2) +`."""
+_MEAN = re.compile(r"^([^\s(±]+)\s*(?:\([^()]*\)|±\s*[\d.,]+(?:[eE][+-]?\d+)?)?\s*[-+=≈]?$")
+"""A cell of a paper's table, such as `8.10e-1 (2.10e-2) +` or `8.10e-1 +`."""
 
 LIMITS = {"methods": 1000, "problems": 2000, "problem-method pairs": 50_000, "criteria": 100}
 
@@ -114,7 +114,7 @@ def _method_column(table: pd.DataFrame, ids: Sequence[str], choices: Choices) ->
     found = _among(columns, METHOD)
     if found[:1] != ["method"]:
         others = [name for name in columns if name not in [*ids, *INDICATOR, *MAXIMIZE]]
-        found = found or [name for name in others if not _is_numeric(table[name])]
+        found = found or [name for name in others if not _is_numeric(table[name].map(_mean))]
         if len(found) > 1:
             raise EmodmError(f"which of {listed(found)} names the methods? Say so with --method")
     if not found:
@@ -137,9 +137,16 @@ def _from_wide(
         raise EmodmError(f"{text[0]!r} holds text; if it names the problems, say so with --problem")
     if not methods:
         raise EmodmError("--wide needs a column per method")
-    labels = _labels(table, ids)
+    labels = _labels(_filled_down(table, ids), ids)
     runs = pd.concat([labels.assign(method=method) for method in methods])
     return runs, pd.DataFrame({indicator: numbers(table, methods).to_numpy().ravel(order="F")})
+
+
+def _filled_down(table: pd.DataFrame, ids: Sequence[str]) -> pd.DataFrame:
+    """PlatEMO names a problem once for all its sizes. Rows that nothing tells apart stay bare."""
+    names = table[_among(ids, PROBLEM)]
+    filled = table.assign(**dict(names.mask(names == "").ffill().fillna("")))
+    return table if names.empty or filled.duplicated(list(ids)).any() else filled
 
 
 def _mean(cell: object) -> object:

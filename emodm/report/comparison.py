@@ -91,7 +91,7 @@ class _Chapter:
         if figure := friedman_figure(comparison):
             blocks.append(figure)
         views = {
-            title: [self._exported(f"{rule}-ranks", places_table(comparison, rule))]
+            title: [self._exported(f"{rule}-ranks", places_table(comparison, rule), self._caveats)]
             for rule, title in RULES.items()
         }
         return [*blocks, Picker("Ranks by", views)]
@@ -122,9 +122,9 @@ class _Chapter:
         decisions = {case: decision_table(comparison, v) for case, v in verdicts.items()}
         normal = {c: decision_table(comparison, v, normalize=True) for c, v in verdicts.items()}
         rankings = {c: verdict_table(comparison, v, "Ranking", c) for c, v in verdicts.items()}
-        export(self._folder, "decision-matrices", decisions)
-        export(self._folder, "normalised-matrices", normal)
-        export(self._folder, "rankings", rankings)
+        export(self._folder, "decision-matrices", decisions, self._caveats)
+        export(self._folder, "normalised-matrices", normal, self._caveats)
+        export(self._folder, "rankings", rankings, self._caveats)
         views: dict[str, list[Block]] = {}
         for case, verdict in verdicts.items():
             blocks: list[Block] = []

@@ -34,7 +34,7 @@ def cost_table(comparison: Comparison) -> Table:
 def cost_figures(comparison: Comparison, colours: Mapping[str, str]) -> list[Figure]:
     figures = []
     medians = comparison.rows.groupby(["method", "case"])[["evaluations", "seconds"]].median()
-    by_method = {method: medians.xs(method) for method in comparison.methods}
+    by_method = {method: medians.xs(method) for method in column_order(comparison)}
     for column, title in (("evaluations", "Evaluations per run"), ("seconds", "Seconds per run")):
         data = [
             {

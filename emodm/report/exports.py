@@ -20,7 +20,17 @@ COLUMN_CHARACTERS, PAGE_CHARACTERS = 55, 125
 PAGE_ROWS = 45
 """The rows that fit a page under a long caption."""
 
+_GREEK = (
+    "alpha beta gamma delta varepsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
+    "upsilon varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"
+)
+"""pdfLaTeX stops at these letters, which names such as ε-MOEA have."""
+
 _LATEX = {
+    **{
+        letter: f"$\\{name}$"
+        for letter, name in zip("αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ", _GREEK.split(), strict=True)
+    },
     **{symbol: "\\" + symbol for symbol in "&%$#_{}"},
     **{symbol: f"{{{symbol}}}" for symbol in "[]*"},  # after \\, each would be read as an option
     "\\": r"\textbackslash{}",
@@ -61,7 +71,7 @@ def export(
                 " ".join(
                     [f"{table.title}{f' on {problem}' * bool(problem)}.", table.caption, *caveats]
                 ),
-                ":".join(["tab", folder.name, name, *filter(None, [file_name(problem)])]),
+                ":".join(["tab", folder.name, name, *filter(None, [case_name(problem)])]),
             )
         ]
         pages = ["\n".join(sources[i : i + FLOATS]) for i in range(0, len(sources), FLOATS)]
@@ -115,6 +125,11 @@ def file_name(name: str) -> str:
     """A name that any file system takes. Names that had to change stay distinct."""
     safe = re.sub(r"[^a-z0-9_-]+", "-", name.lower())[:60]
     return safe if safe == name else f"{safe.strip('-')}-{crc32(name.encode()):08x}".lstrip("-")
+
+
+def case_name(case: str) -> str:
+    """A problem in the names of figures and the labels of tables, such as `dtlz2-m3-d12`."""
+    return file_name(re.sub(r", (\w)=", r"-\1", case).replace("->", "-to-"))
 
 
 def _escaped(text: str) -> str:

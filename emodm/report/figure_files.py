@@ -1,6 +1,5 @@
 """One problem's fronts and convergence curves as files for a paper: vector PDF, and CSV."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,7 @@ import pandas as pd
 
 from emodm.ranking.scorecard import Record, Scorecard
 from emodm.report.blocks import Figure
-from emodm.report.exports import file_name
+from emodm.report.exports import case_name, file_name
 from emodm.report.front_figures import front_figure, point_sets, reference_name
 from emodm.report.pdf_figures import write_convergence, write_fronts
 from emodm.report.profile_figures import denoising_figure, profile_figure
@@ -30,10 +29,9 @@ def problem_figures(
     case: str,
 ) -> list[Figure]:
     """The page's figures, with links to their files, which are written under `home`."""
-    name = file_name(re.sub(r", (\w)=", r"-\1", case).replace("->", "-to-"))
 
     def linked(figure: Figure, kind: str, data: pd.DataFrame) -> tuple[Figure, Path]:
-        stem = f"{FOLDER}/{file_name(experiment)}/{name}-{kind}"
+        stem = f"{FOLDER}/{file_name(experiment)}/{case_name(case)}-{kind}"
         write_table(data, home / f"{stem}.csv")
         links = {"PDF": f"{stem}.pdf", "CSV": f"{stem}.csv"}
         return replace(figure, links=links), home / links["PDF"]

@@ -1,6 +1,7 @@
 """One indicator over all problems and methods, in the layouts of the EmoDM paper's tables."""
 
 from collections import Counter
+from itertools import product
 from typing import Any
 
 from emodm.ranking.comparison import Comparison
@@ -64,11 +65,10 @@ def transfer_table(comparison: Comparison, criterion: Criterion) -> Table | None
         return None
     runs = comparison.rows
     trained = runs[runs["training_evaluations"] > 0] if "training_evaluations" in runs else runs
-    methods = set(trained["method"])
+    learners, cells = set(trained["method"]), _cells(comparison, criterion)
     grid: dict[tuple[str, ...], dict[str, str]] = {}
-    for (case, method), cell in _cells(comparison, criterion).items():
-        if method in methods:
-            names = labels[case]
+    for method, (case, names) in product(column_order(comparison), labels.items()):
+        if method in learners and (cell := cells.get((case, method))):
             pair = names[d] if "->" in names[d] else f"{names[d]}->{names[d]}"
             row = grid.setdefault((method, *names[:d], *names[d + 1 :]), {})
             row[pair] = _text(cell | {"mark": ""}, "mean")
@@ -76,10 +76,9 @@ def transfer_table(comparison: Comparison, criterion: Criterion) -> Table | None
         {pair for row in grid.values() for pair in row},
         key=lambda pair: [natural(size) for size in reversed(pair.split("->"))],
     )
-    keys = sorted(grid, key=lambda key: [natural(name) for name in key])
     return Table(
         ["Method", *header[:d], *header[d + 1 :], *pairs],
-        [[*key, *(grid[key].get(pair, "") for pair in pairs)] for key in keys],
+        [[*key, *(row.get(pair, "") for pair in pairs)] for key, row in grid.items()],
         f"Variables in training -> variables in the test. {defined([criterion])}",
         f"Transfer between dimensions: mean (standard deviation) of {criterion.title}",
         len(header),

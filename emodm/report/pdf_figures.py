@@ -73,8 +73,8 @@ def write_fronts(
     """
     m, (front, sets) = len(card.objectives), point_sets(card, records)
     within = within_view(sets, front)
-    # A panel in three objectives has a scale of its own, so it can show a set that is far off.
-    shown = {name: F[within.get(name, np.full(len(F), m == 3))] for name, F in sets.items()}
+    # A panel has a scale of its own, so it can show a set that is far off.
+    shown = {name: F[within.get(name, np.full(len(F), m != 2))] for name, F in sets.items()}
     series = [
         Series(name + _left_out(len(sets[name]), len(points)), points, colours[name])
         for name, points in list(shown.items())[:MOST_SETS]
@@ -155,14 +155,12 @@ def _parallel_axes(
     m, rows = len(objectives), len(panels)
     figure.set_figheight(height := 0.85 * rows + 0.3)
     margins = {"left": 0.16, "right": 0.98, "bottom": 0.3 / height, "top": 1 - 0.15 / height}
-    grid = figure.subplots(
-        rows, sharex=True, sharey=True, squeeze=False, gridspec_kw=margins | {"hspace": 0.45}
-    )
+    grid = figure.subplots(rows, sharex=True, squeeze=False, gridspec_kw=margins | {"hspace": 0.45})
     for axes, (label, points, colour) in zip(grid[:, 0], panels, strict=True):
         axes.add_collection(lines(front.points, "#dde3e9"))
         axes.add_collection(lines(points, colour))
         axes.set_title(label, loc="left", pad=3)
-    axes.autoscale_view()
+        axes.autoscale_view()
     crowded = m * max(map(len, objectives)) > LEGEND_CHARACTERS * 0.7
     axes.set_xticks(range(m), objectives, **({"rotation": 45, "ha": "right"} if crowded else {}))
     figure.supylabel("Scaled to the front's range", fontsize=8)

@@ -44,7 +44,9 @@ def problem_table(comparison: Comparison, cards: Mapping[str, Scorecard]) -> Tab
 def decision_table(comparison: Comparison, verdict: Verdict, *, normalize: bool = False) -> Table:
     """The paper's Table 3, or Table 4 once normalised."""
     criteria = comparison.weighted
-    matrix = normalized(verdict.matrix) if normalize else verdict.matrix
+    methods = [method for method in column_order(comparison) if method in verdict.methods]
+    means = verdict.matrix[[verdict.methods.index(method) for method in methods]]
+    matrix = normalized(means) if normalize else means
     costs = matrix * [-1 if criterion.maximize else 1 for criterion in criteria]
     best = np.argwhere((costs == costs.min(axis=0)) & (np.ptp(costs, axis=0) > 0))
     write = "{:.4f}".format if normalize else scientific
@@ -53,7 +55,7 @@ def decision_table(comparison: Comparison, verdict: Verdict, *, normalize: bool 
         source += f" An undefined score enters as {PENALTY:.0%} worse than the worst."
     return Table(
         ["Method", *(criterion.title for criterion in criteria)],
-        [[name, *map(write, row)] for name, row in zip(verdict.methods, matrix, strict=True)],
+        [[name, *map(write, row)] for name, row in zip(methods, matrix, strict=True)],
         f"{source} {directions(criteria)} {defined(criteria)}",
         "Normalised decision matrix" if normalize else "Decision matrix",
         bold=frozenset((int(row), int(column) + 1) for row, column in best),

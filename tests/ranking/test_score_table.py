@@ -101,6 +101,9 @@ def test_a_bare_decision_matrix_takes_directions_and_weights(read):
         (LONG, {"weights": ["igd=-1"]}, "at least 0"),
         (LONG, {"weights": ["0", "0"]}, "above 0"),
         ("problem,a,b\nzdt1,1,2\n", {}, "--wide igd"),
+        ("problem,a,b\nzdt1,1 (0.1) +,2 (0.1)\n", {}, "--wide igd"),
+        ("problem,a,b\nzdt1,1,2\n,0.1,0.2\n", {"wide": "igd"}, "row 3: problem is empty"),
+        ("problem,M,a\n,2,1\nzdt1,3,2\n", {"wide": "igd"}, "row 2: problem is empty"),
         ("name,maker,igd\nx,y,1\n", {}, "which of name; maker names the methods"),
         ("method,igd\n,1\n", {}, "'method' is empty"),
         ("method,igd\n", {}, "no rows"),
@@ -164,7 +167,7 @@ def test_rows_added_to_the_pipelines_table_are_ranked_on_the_columns_that_they_h
     assert compare(scores, ComparisonSettings(resamples=9))[0].reference == "added"
 
 
-@pytest.mark.parametrize("form", ["{}", "{} (2.10e-2) +", "{}±0.1"])
+@pytest.mark.parametrize("form", ["{}", "{} (2.10e-2) +", "{}±0.1", "{} -"])
 def test_platemos_table_has_means_beside_the_settings(read, form):
     cells = [form.format(value) for value in ("8.1e-1", 0.72, 0.55, 0.51)]
     text = "Problem,N,M,D,FE,A,B\nP1,100,3,7,9000,{},{}\nP2,91,3,12,9000,{},{}\n+/-/=,,,,,2/0/0,\n"
@@ -172,6 +175,13 @@ def test_platemos_table_has_means_beside_the_settings(read, form):
     assert frame[["method", "hv"]].to_numpy().tolist() == [
         ["A", 0.81], ["A", 0.55], ["B", 0.72], ["B", 0.51]
     ]  # fmt: skip
+
+
+def test_platemo_names_a_problem_once_for_all_its_sizes(read):
+    text = "Problem\tM\tD\tA\nP1\t3\t7\t1\n\t5\t9\t2\n\t8\t12\t3\nP2\t3\t7\t4\n\t5\t9\t5\n"
+    frame = read(text, wide="igd").frame
+    assert frame["problem"].tolist() == ["P1", "P1", "P1", "P2", "P2"]
+    assert frame["igd"].tolist() == [1, 2, 3, 4, 5]
 
 
 def test_jmetals_summary_has_a_criterion_for_each_indicator(read):

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -81,6 +82,22 @@ def test_the_ranking_papers_tables_agree_with_each_other(folder):
     assert table(folder, "topsis-ranks")[1] == ["curve", "2", "30", "2", "3", "1"]
     normalised = np.array([row[2:] for row in table(folder, "normalised-matrices")[1:4]], float)
     assert np.linalg.norm(normalised, axis=0) == pytest.approx(1, abs=1e-3)
+
+
+def test_every_table_keeps_the_configs_order_and_its_caveats(tmp_path):
+    rng, settings = np.random.default_rng(0), RankingSettings(resamples=9)
+    rows = score_rows([card(name, 2, [100], rng) for name in "ab"]).query("seed < 2")
+    rows = rows.assign(training_evaluations=1, method=rows["method"].replace(ODD, "odd"))
+    (found,) = compare(Scores(rows, settings.criteria(), KEYS), settings)
+    order = ["odd", "blind", "learned"]
+    problems = dict(reversed(list(found.problems.items())))
+    write_report(tmp_path, [replace(found, order=order, problems=problems)])
+    assert [row[1] for row in table(tmp_path, "decision-matrices")[1:]] == order * 2
+    transfer = [row[:2] for row in table(tmp_path, "igd-transfer")[1:]]
+    assert transfer == [[method, problem] for method in order for problem in "ba"]
+    sources = {path.name: path.read_text() for path in tmp_path.glob("tables/study/*.tex")}
+    assert {"rankings.tex", "topsis-ranks.tex"} < sources.keys()
+    assert [name for name, text in sources.items() if "too few runs" not in text] == []
 
 
 def test_costs_stand_beside_each_method(folder):

@@ -35,3 +35,15 @@ def test_each_problems_table_has_a_label_of_its_own(tmp_path):
     export(tmp_path, "rankings", {"plate#1, d=3": table, "plate#1, d=3%": table})
     labels = re.findall(r"\\label\{([\w:-]*)\}", (tmp_path / "rankings.tex").read_text())
     assert len(set(labels)) == 2
+
+
+def test_a_label_names_its_problem_as_the_figures_do(tmp_path):
+    export(tmp_path / "e", "rankings", {"dtlz2, m=3, d=60->12": Table(["Method"], [["a"]])})
+    assert r"\label{tab:e:rankings:dtlz2-m3-d60-to-12}" in (tmp_path / "e/rankings.tex").read_text()
+
+
+def test_greek_letters_become_latexs_own(tmp_path):
+    export(tmp_path, "names", Table(["Method"], [["ε-MOEA"], ["(μ+λ) Ω"]]))
+    text = (tmp_path / "names.tex").read_text(encoding="utf-8")
+    assert r"$\varepsilon$-MOEA" in text
+    assert r"($\mu$+$\lambda$) $\Omega$" in text

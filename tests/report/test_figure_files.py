@@ -37,11 +37,12 @@ def written(home, m):
 @pytest.mark.parametrize("m", [1, 2, 3, 5])
 def test_a_figure_is_vector_art_a_column_wide_with_the_users_text_in_embedded_fonts(tmp_path, m):
     files, _ = written(tmp_path, m)
-    far = "blind" if m == 3 else "blind (out of view)"
+    far = "blind (out of view)" if m == 2 else "blind"
     for name, words in [("fronts", ["cost in $", far]), ("convergence", ["IGD"])]:
         (page,) = PdfReader(files[f"{name}.pdf"]).pages
         text = "".join(page.extract_text().split())
         assert [word for word in [ODD, HIDDEN, *words] if "".join(word.split()) not in text] == []
+        assert ("outofview" in text) == (m == 2 and name == "fronts")
         assert not page.images
         assert page.mediabox.width <= 3.5 * 72
         for font in page["/Resources"]["/Font"].values():
