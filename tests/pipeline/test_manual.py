@@ -39,7 +39,7 @@ def row(key, field):
 
 
 def test_the_config_reference_is_current(root):
-    page = root / "docs/pipeline.md"
+    page = root / "docs/config.md"
     before, heading, written = page.read_text().partition("## Config reference\n")
     current = "".join(
         f"\n### {title}\n\n| Key | Default | Meaning |\n|---|---|---|\n"
@@ -56,7 +56,7 @@ def examples(page, language):
 
 
 def test_the_example_of_ones_own_problem_and_algorithm_runs(root, folder):
-    page = root / "docs/pipeline.md"
+    page = root / "docs/experiments.md"
     for text in (*examples(page, "python"), examples(page, "yaml")[0]):
         (folder.path / text.splitlines()[0].removeprefix("# ")).write_text(text)
     folder.call(folder.command("--seeds", "1"))
@@ -66,7 +66,7 @@ def test_the_example_of_ones_own_problem_and_algorithm_runs(root, folder):
 
 
 def test_the_example_config_gives_a_plan_with_the_clusters_keys(root, plan_of):
-    texts = [examples(root / "docs/pipeline.md", "yaml")[2]]
+    texts = examples(root / "docs/config.md", "yaml")
     texts += examples(root / "docs/cluster.md", "yaml")
     plan = plan_of(yaml.safe_load("".join(texts)))
     assert plan.config.slurm.account == "my-project"
@@ -76,6 +76,6 @@ def test_the_example_config_gives_a_plan_with_the_clusters_keys(root, plan_of):
 
 
 def test_the_example_of_transfer_both_ways_trains_one_model(root, plan_of):
-    plan = plan_of(yaml.safe_load(examples(root / "docs/pipeline.md", "yaml")[1]))
+    plan = plan_of(yaml.safe_load(examples(root / "docs/experiments.md", "yaml")[1]))
     folders = [job.path.split("/")[1] for job in plan.jobs.values()]
     assert [folders.count(name) for name in ("own_runs", "models", "generated")] == [8, 1, 4]
