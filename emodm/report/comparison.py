@@ -14,6 +14,7 @@ from emodm.report.blocks import Block, Figure, Picker, Section, Table, Text
 from emodm.report.costs import cost_figures, cost_table
 from emodm.report.exports import export, file_name
 from emodm.report.indicator_tables import STATISTICS, indicator_table, transfer_table
+from emodm.report.notation import column_order
 from emodm.report.page import COLOURS, write_page
 from emodm.report.rank_figures import (
     bootstrap_figure,
@@ -46,7 +47,7 @@ def write_report(
     missing: Table | None = None,
 ) -> None:
     """Write `report.html` and `tables/`. `cards` add costs, and figures with their files."""
-    methods = [c.reference for c in comparisons] + [m for c in comparisons for m in c.methods]
+    methods = [c.reference for c in comparisons] + [m for c in comparisons for m in column_order(c)]
     colours = dict(zip(dict.fromkeys(methods), cycle(COLOURS)))
     sections = [summary_section(comparisons, missing)]
     if missing:

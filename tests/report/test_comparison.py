@@ -1,4 +1,5 @@
 import csv
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -14,6 +15,7 @@ from emodm.report.blocks import Section
 from emodm.report.comparison import write_report
 from emodm.report.exports import file_name
 from emodm.report.front_figures import front_figure
+from emodm.report.page import COLOURS
 from emodm.runs.run import Checkpoint, Run
 from emodm.space.codec import Codec, Objective, Variable
 
@@ -95,6 +97,9 @@ def test_every_table_keeps_the_configs_order_and_its_caveats(tmp_path):
     assert [row[1] for row in table(tmp_path, "decision-matrices")[1:]] == order * 2
     transfer = [row[:2] for row in table(tmp_path, "igd-transfer")[1:]]
     assert transfer == [[method, problem] for method in order for problem in "ba"]
+    page = (tmp_path / "report.html").read_text(encoding="utf-8")
+    colours = dict(re.findall(r'"name":"(\w+)","marker":\{"color":"(#\w+)"', page))
+    assert [colours[method] for method in ("learned", "odd", "blind")] == list(COLOURS[:3])
     sources = {path.name: path.read_text() for path in tmp_path.glob("tables/study/*.tex")}
     assert {"rankings.tex", "topsis-ranks.tex"} < sources.keys()
     assert [name for name, text in sources.items() if "too few runs" not in text] == []
