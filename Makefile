@@ -27,7 +27,7 @@ format: .venv/.dev
 	$(BIN)/ruff check --fix-only .
 	$(BIN)/ruff format .
 
-# Rewrite the config reference in docs/pipeline.md.
+# Rewrite the config reference in docs/config.md.
 reference: .venv/.dev
 	EMODM_REFRESH=1 $(BIN)/pytest tests/pipeline/test_manual.py -k config_reference
 

@@ -1,4 +1,4 @@
-# A tour of emodm that takes minutes on two cores. docs/pipeline.md lists every key.
+# A tour of emodm that takes minutes on two cores. docs/config.md lists every key.
 seeds: 5 # the fewest at which a rank-sum test can tell six methods apart
 
 experiments:

@@ -1,7 +1,7 @@
 """The entries of a problem file: a variable, an objective, a constraint, the simulator."""
 
 import math
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
 from pydantic import (
     BaseModel,
@@ -191,6 +191,15 @@ class ObjectiveSpec(OutputSpec):
     goal: Annotated[Literal["minimize", "maximize"], Keyword]
 
 
+class Limit(NamedTuple):
+    """One column of G: sign * (output - value), which must not be positive."""
+
+    name: str
+    output: str
+    sign: int
+    value: float
+
+
 class ConstraintSpec(OutputSpec):
     min: FiniteFloat | None = None
     max: FiniteFloat | None = None
@@ -209,6 +218,16 @@ class ConstraintSpec(OutputSpec):
             -math.inf if self.min is None else self.min,
             math.inf if self.max is None else self.max,
         )
+
+    def sides(self, output: str) -> list[Limit]:
+        """A band is two limits. As one it would have a kink, which no smooth surrogate follows."""
+        sides = [("min", -1, self.min), ("max", 1, self.max)]
+        band = self.min is not None and self.max is not None
+        return [
+            Limit(f"{output} ({side})" if band else output, output, sign, value)
+            for side, sign, value in sides
+            if value is not None
+        ]
 
 
 class BudgetSpec(Entry):

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from pydantic import Field, field_validator, model_validator
 
-from emodm.arrays import Array
+from emodm.arrays import Array, Mask
 from emodm.errors import EmodmError
 from emodm.simulation.spec import SimulatorSpec
 from emodm.space.codec import Codec, Objective
@@ -23,6 +23,7 @@ from emodm.study.problem_fields import (
     ConstraintSpec,
     Entry,
     Label,
+    Limit,
     Names,
     ObjectiveSpec,
     VariableSpec,
@@ -88,6 +89,10 @@ class ProblemSpec(Entry):
         return frozenset([ID, *(name_key(name) for name, _ in self._names())])
 
     @cached_property
+    def limits(self) -> tuple[Limit, ...]:
+        return tuple(side for name, each in self.constraints.items() for side in each.sides(name))
+
+    @cached_property
     def codec(self) -> Codec:
         given = {name for variable in self.variables.values() for name in variable.given}
         lists = {name for name, value in self.conditions.items() if isinstance(value, list)}
@@ -97,7 +102,7 @@ class ProblemSpec(Entry):
                 Objective(name, objective.goal == "maximize", objective.unit)
                 for name, objective in self.objectives.items()
             ),
-            tuple(self.constraints),
+            tuple(limit.name for limit in self.limits),
             named=True,
             input_constraints=self.input_constraints,
             whole_problem=tuple(sorted(lists - given)),
@@ -131,11 +136,15 @@ class ProblemSpec(Entry):
         return f"{name} ({self.units[name]})" if name in self.units else name
 
     def minimised(self, Y: Array) -> tuple[Array, Array]:
-        """F and G of outputs."""
-        values = Y[:, [list(self.outputs).index(name) for name in self.constraints]]
-        lower, upper = np.reshape([c.limits for c in self.constraints.values()], (-1, 2)).T
-        F = Y[:, : self.codec.n_obj] * self.codec.signs
-        return F, np.maximum(lower - values, values - upper)
+        """F and G of outputs. G has a column for each of the `limits`."""
+        columns = [list(self.outputs).index(limit.output) for limit in self.limits]
+        signs, values = np.reshape([(limit.sign, limit.value) for limit in self.limits], (-1, 2)).T
+        return Y[:, : self.codec.n_obj] * self.codec.signs, signs * (Y[:, columns] - values)
+
+    def broken(self, G: Array) -> dict[str, Mask]:
+        """For each constrained output, the rows of G that break one of its limits."""
+        owners = np.array([limit.output for limit in self.limits])
+        return {name: ~(G[:, owners == name] <= 0).all(axis=1) for name in self.constraints}
 
     def simulator_input(self, x: Array) -> dict[str, Any]:
         """One design with the conditions, as the simulator reads them. A grid is a list of rows."""

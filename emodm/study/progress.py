@@ -94,7 +94,8 @@ def recent_gain(F: Array, G: Array, batch: Indices, guided: Mask) -> tuple[bool 
     else:
         old, new = _volumes([before, after])
         gain = new / old - 1
-        measured = f"{last} enlarged the front by {gain:.1%}"
+        growth = f"enlarged the front by {gain:.1%}" if gain <= 1 else "more than doubled the front"
+        measured = f"{last} {growth}"
     if gain >= LEVELLED_OFF:
         return True, f"still improving: {measured}"
     if guided[~earlier].sum() < FEWEST_RECENT:

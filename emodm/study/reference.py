@@ -23,7 +23,7 @@ def reference_verdict(found: Findings) -> list[str]:
 
     values = ", ".join(f"{name} {shown(row, column)}" for column, name in enumerate(names))
     lines = [f"design {number}: {values}{'' if found.estimates is None else ' (estimates)'}"]
-    if broken := [name for name, g in zip(spec.constraints, found.G[row], strict=True) if g > 0]:
+    if broken := [name for name, rows in spec.broken(found.G).items() if rows[row]]:
         lines.append(f"it breaks the limit on {' and '.join(broken)}")
     better = np.flatnonzero(found.feasible & (F[row] >= F).all(axis=1) & (F[row] > F).any(axis=1))
     if not len(better):

@@ -79,13 +79,13 @@ class Builds:
         variance = predictor.variance(low, high)
         doubt = np.sqrt((variance[1:] - variance[0]).clip(min=0))
         Y = np.random.default_rng(1).normal(own + (centre[1:] - centre[0]), doubt)
-        met = spec.minimised(Y)[1] <= 0
+        _, G = spec.minimised(Y)
         ends = np.quantile(Y, [0.05, 0.95], axis=0).T.tolist()
         return Robustness(
             self.tolerances,
             {name: (first, last) for name, (first, last) in zip(spec.outputs, ends, strict=True)},
-            dict(zip(spec.constraints, met.mean(axis=0).tolist(), strict=True)),
-            float(met.all(axis=1).mean()),
+            {name: float((~rows).mean()) for name, rows in spec.broken(G).items()},
+            float((G <= 0).all(axis=1).mean()),
             tuple(predictor.poor),
         )
 

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from emodm import EmodmError, Study
+from emodm.study.problem_file import read_problem
 
 
 @pytest.mark.parametrize(
@@ -97,3 +98,18 @@ def test_a_dict_is_the_same_problem_as_its_file(shop, plain):
     pd.testing.assert_frame_equal(Study("t", "q.yaml").ask(3), batch)
     with pytest.raises(EmodmError, match=r"problem: variables\.x\.range: the bounds are reversed"):
         plain("u", variables={"x": {"range": [1, 0]}})
+
+
+def test_a_band_is_two_limits_that_belong_to_one_output():
+    spec = read_problem(
+        {
+            "variables": {"x": {"range": [0, 1]}},
+            "objectives": {"mass": {"goal": "minimize"}},
+            "constraints": {"gain": {"min": 3}, "mass": {"min": 8, "max": 10}},
+        }
+    )
+    _, G = spec.minimised(np.array([[7.0, 3.0], [9.0, 2.0], [11.0, 5.0]]))
+    assert spec.codec.constraints == ("gain", "mass (min)", "mass (max)")
+    assert G.tolist() == [[0, 1, -3], [1, -1, -1], [-2, -3, 1]]
+    broken = {name: rows.tolist() for name, rows in spec.broken(G).items()}
+    assert broken == {"gain": [False, True, False], "mass": [True, False, True]}

@@ -198,3 +198,19 @@ def test_designs_run_as_slurm_jobs(shop):
     assert len({json.loads(path.read_text())["job"] for path in outputs}) >= 3
     assert Study("s").status().failures == {"exit status 3": [2]}
     assert "refused" in shop("solve", "p.yaml", "t", "--sbatch", "partition=none", fails=True)
+
+
+def test_the_search_keeps_within_a_narrow_band_of_an_output(tmp_path):
+    def simulate(design):
+        width, height, length = design["size"]
+        return {"mass": width * height * length, "sag": length**2 / (width * height**2)}
+
+    problem = {
+        "variables": {"size": {"size": 3, "range": [1, 4]}},
+        "objectives": {"mass": {"goal": "minimize"}, "sag": {"goal": "minimize"}},
+        "constraints": {"mass": {"min": 8, "max": 10}},
+        "budget": {"evaluations": 40, "batch": 10},
+    }
+    study = Study(tmp_path / "band", problem)
+    study.solve(simulate)
+    assert study.evaluations()["mass"][20:].between(7.9, 10.1).mean() > 0.6
