@@ -144,7 +144,8 @@ class ProblemSpec(Entry):
     def broken(self, G: Array) -> dict[str, Mask]:
         """For each constrained output, the rows of G that break one of its limits."""
         owners = np.array([limit.output for limit in self.limits])
-        return {name: ~(G[:, owners == name] <= 0).all(axis=1) for name in self.constraints}
+        unmet = ~(G <= 0)
+        return {name: np.asarray(unmet[:, owners == name].any(axis=1)) for name in self.constraints}
 
     def simulator_input(self, x: Array) -> dict[str, Any]:
         """One design with the conditions, as the simulator reads them. A grid is a list of rows."""

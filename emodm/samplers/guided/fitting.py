@@ -137,7 +137,8 @@ class Fitter:
         fitted = self.outputs(data.U, values, data.remoteness)
         outputs, window, modes = fitted.process, fitted.window, fitted.modes
         height = self._height(data, fitted)
-        constraints, modelled = [], np.flatnonzero(few | _critical(data.G))
+        modelled: Indices = np.flatnonzero(few | _critical(data.G))
+        constraints = []
         if not few and len(modelled):
             process, modelled = self._many_constraints(data, fitted, modelled)
             constraints.append(process)
