@@ -14,7 +14,7 @@ from scipy import stats
 
 LABELS = {
     "guided": "`guided`",
-    "release": "Release",
+    "release": "0.1.0",
     "trust_region": "Trust region",
     "pymoo_nsga2": "NSGA-II",
     "qlognehvi_light": "qLogNEHVI",
@@ -59,7 +59,7 @@ def tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
         )
         for (label, now, must, aim, met), before in zip(ours, release, strict=True)
     ]
-    columns = ["Target", "Release", "`guided`", "Must reach", "Aim", "Met"]
+    columns = ["Target", "0.1.0", "`guided`", "Must reach", "Aim", "Met"]
     groups = {
         "simulators": [*plan.small(), *plan.large()],
         "fives": plan.fives(),
@@ -84,7 +84,7 @@ def _cases(trials: list[Trial], scores: pd.DataFrame) -> pd.DataFrame:
     lost = (feasible == 0).groupby("case", sort=False).sum()
     table = by_case(igd).map("{:.3g}".format).replace("nan", "")
     table = (table + lost.map(lambda n: f" ({n})" if n else "")).rename(columns=LABELS)
-    table["Release over `guided`"] = by_case(igd["release"] / igd["guided"])
+    table["0.1.0 over `guided`"] = by_case(igd["release"] / igd["guided"])
     if peers := [name for name in igd if name not in plan.OURS]:
         table["Best peer over `guided`"] = by_case(_best(igd[peers]) / igd["guided"])
     return table.reset_index(names="IGD+")
@@ -144,7 +144,7 @@ def _targets(scores: pd.DataFrame, ours: str) -> Iterator[Target]:
     small, large = runs(plan.small(), scores), runs(plan.large(), scores)
     both = pd.concat([small, large])
     for label, igd in (("Small, 200 in tens", small), ("Large, 800 in hundreds", large)):
-        yield _better(f"{label}, against the release", igd["release"] / igd[ours], 1.5, "2.5×")
+        yield _better(f"{label}, against 0.1.0", igd["release"] / igd[ours], 1.5, "2.5×")
     lead = _best(both[list(plan.RIVALS)]) / both[ours]
     yield _better("Both, against the better of trust region and NSGA-II", lead, 0, "")
     yield _worst_case("Its worst case, as a multiple of the peer's", 1 / lead, "0.5×")
@@ -167,7 +167,7 @@ def _targets(scores: pd.DataFrame, ours: str) -> Iterator[Target]:
         yield label, _share(case), "2 of 3" if must else "", "all", case.mean() >= must
 
     worst = both[ours].groupby("case").max() / both["release"].groupby("case").median()
-    label = "Each case's worst run, over the release's median"
+    label = "Each case's worst run, over the median of 0.1.0"
     yield label, _largest(worst), "at most 2×", "1×", worst.max() <= 2
 
     noisy = overall(runs(plan.noise(), scores)[ours])
@@ -175,7 +175,7 @@ def _targets(scores: pd.DataFrame, ours: str) -> Iterator[Target]:
 
     seconds = runs(plan.water_time(), scores, value="cpu_seconds")
     label, ratio, *rest = _better(
-        "Large `water`: speed against the release", seconds["release"] / seconds[ours], 1.5, "3×"
+        "Large `water`: speed against 0.1.0", seconds["release"] / seconds[ours], 1.5, "3×"
     )
     yield label, f"{ratio} ({seconds[ours].mean():.0f} s)", *rest
 

@@ -34,6 +34,7 @@ BUDGETS = {"small": (200, 10), "large": (800, 100)}
 """A simulator's evaluations and batch, unless a group says otherwise."""
 
 OURS, RIVALS = ("guided", "release"), ("trust_region", "pymoo_nsga2")
+"""`release` is the guided sampler of version 0.1.0."""
 
 FEW_VARIABLES = ("airfoil", "opamp", "powerflow", "plate")
 """The cases on which qLogNEHVI and GPSampler run."""
@@ -170,8 +171,9 @@ def small_suites() -> Iterator[Trial]:
 
 
 def large_suite() -> Iterator[Trial]:
+    """One run a case, as each takes about half a minute."""
     sizes = {"": LSMOP_SIZES, "mirrored": (500, 3000), "scrambled": (200,)}
-    for twin, name, seed in product(sizes, LSMOP, REPEATS):
+    for twin, name, seed in product(sizes, LSMOP, REPEATS[:1]):
         for d in sizes[twin]:
             trial = Trial(name, d, seed, evaluations=1100, twin=twin)
             yield replace(trial, history=History("lsmop", n_var=200, twin=twin))
@@ -189,7 +191,8 @@ def history_ablation() -> Iterator[Trial]:
             yield Trial(name, 30, seed, history=History("zdt_dtlz"), without=without)
         for name in ("lsmop5", "lsmop8"):
             history = History("lsmop", n_var=200)
-            yield Trial(name, 500, seed, history=history, evaluations=1100, without=without)
+            if seed == REPEATS[0]:  # As in `large_suite`.
+                yield Trial(name, 500, seed, history=history, evaluations=1100, without=without)
 
 
 def timing() -> Iterator[Trial]:

@@ -4,6 +4,7 @@ A case's score is the median over its repeats, and a ratio is the geometric mean
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -36,10 +37,10 @@ SMALL = (*ZDT_DTLZ, "kursawe")
 
 
 class Scores:
-    """`ours` is the method that stands for the guided sampler: today's, or the release's."""
+    """`ours` is the method that stands for the guided sampler: today's, or `release`."""
 
     def __init__(self, trials: pd.DataFrame, ours: str) -> None:
-        self.trials, self.ours = trials[(trials["size"] == "") & (trials["noise"] == 0)], ours
+        self.trials, self.ours = trials, ours
 
     def __call__(
         self,
@@ -54,47 +55,41 @@ class Scores:
         return rows.groupby(["problem", "n_var"], sort=False)[column].agg(how)
 
 
-def tables(trials: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """A group that `guided` has not run in full is shown with the release's scores, and says so."""
-    release, shown, rows = Scores(trials, "release"), {}, []
-    for group in OWN_PROBLEMS:
-        whole = rows_of(group(), trials)["igd_plus"].notna().all()
-        shown[group.__name__] = Scores(trials, "guided") if whole else release
-    for name, targets in TARGETS.items():
-        for before, now in zip(targets(release), targets(shown[name]), strict=True):
-            label, measured, must, aim, met = now
-            fresh = "not rerun" if shown[name] is release else measured
-            rows.append((label, before[1], fresh, must, aim, "yes" if met else "**no**"))
-    layouts = {
-        "families": ("families", "IGD+", lambda score: _by_case(_families(score)).T),
-        "many": ("many_instances", "IGD+", lambda score: _by_case(_many(score)).T),
-        "wfg": ("small_suites", "IGD", lambda score: _by_case(_wfg(score), sizes=False).T),
-        "lsmop": ("large_suite", "IGD", lambda score: _by_case(_lsmop(score))),
-        "small": ("small_suites", "IGD+", lambda score: _by_case(_small(score), sizes=False)),
-        "real_world": ("small_suites", "IGD+", lambda score: _by_case(_real_world(score), False)),
-        "ablation": ("history_ablation", "Times worse with", _ablation),
-    }
-    columns = ["Target", "Release", "`guided`", "Must reach", "Aim", "Met"]
-    return {"targets": pd.DataFrame(rows, columns=columns), "rerun": _rerun(trials)} | {
-        name: layout(shown[group]).reset_index(
-            names="The release: " * (shown[group] is release) + corner
+def tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    planned = dict.fromkeys(trial for group in OWN_PROBLEMS for trial in group())
+    earlier = [replace(trial, method="release") for trial in planned if trial.method == "guided"]
+    trials = rows_of([*planned, *earlier], scores)
+    score, release = Scores(trials, "guided"), Scores(trials, "release")
+    rows = [
+        (label, before[1], measured, must, aim, "yes" if met else "**no**")
+        for targets in TARGETS
+        for before, (label, measured, must, aim, met) in zip(
+            targets(release), targets(score), strict=True
         )
-        for name, (group, corner, layout) in layouts.items()
+    ]
+    columns = ["Target", "0.1.0", "`guided`", "Must reach", "Aim", "Met"]
+    return {
+        "targets": pd.DataFrame(rows, columns=columns),
+        "suites": _against_release(trials),
+        "families": _by_case(_families(score)).T.reset_index(names="IGD+"),
+        "many": _by_case(_many(score)).T.reset_index(names="IGD+"),
+        "wfg": _by_case(_wfg(score), sizes=False).T.reset_index(names="IGD"),
+        "lsmop": _by_case(_lsmop(score)).reset_index(names="IGD"),
+        "small": _by_case(_small(score), sizes=False).reset_index(names="IGD+"),
+        "real_world": _by_case(_real_world(score), sizes=False).reset_index(names="IGD+"),
+        "ablation": _ablation(score).reset_index(names="Times worse with"),
     }
 
 
-def _rerun(trials: pd.DataFrame) -> pd.DataFrame:
-    """Today's sampler against the release's, on whichever trials both have run."""
-    rows = trials[(trials["size"] == "") & (trials["noise"] == 0) & (trials["without"] == "")]
+def _against_release(trials: pd.DataFrame) -> pd.DataFrame:
+    rows = trials[(trials["without"] == "") & (trials["feasible"] == 1)]  # Others score infinity.
     keys = [key for key in KEYS if key != "method"]
     pairs = rows[rows["method"] == "guided"].merge(rows[rows["method"] == "release"], on=keys)
-    pairs = pairs[pairs["feasible_y"] == 1]  # A ratio to infinity would swamp the others.
-    pairs["ratio"] = pairs["igd_plus_x"] / pairs["igd_plus_y"]
+    pairs["ratio"] = pairs["igd_plus_y"] / pairs["igd_plus_x"]
+    family, unaided = pairs["problem"].isin(FAMILIES + OWN_FAMILIES), pairs["history"] == "none"
     suites = {
-        "Families, no history": pairs["problem"].isin(FAMILIES + OWN_FAMILIES)
-        & (pairs["history"] == "none"),
-        "Families, with history": pairs["problem"].isin(FAMILIES + OWN_FAMILIES)
-        & (pairs["history"] != "none"),
+        "Families, no history": family & unaided,
+        "Families, with history": family & ~unaided,
         "WFG": pairs["problem"].isin(WFG) & (pairs["twin"] == ""),
         "Scrambled WFG": pairs["problem"].isin(WFG) & (pairs["twin"] != ""),
         "ZDT, DTLZ, Kursawe": pairs["problem"].isin(SMALL),
@@ -103,11 +98,10 @@ def _rerun(trials: pd.DataFrame) -> pd.DataFrame:
     }
     table = []
     for label, chosen in suites.items():
-        if len(ratios := pairs[chosen].set_index("problem")["ratio"]):
-            table.append(
-                (label, len(ratios), overall(ratios), f"{ratios.max():.2f} ({ratios.idxmax()})")
-            )
-    return pd.DataFrame(table, columns=["Suite", "Runs", "IGD+ over the release's", "Worst run"])
+        ratios = pairs[chosen].groupby("problem")["ratio"].agg(overall)
+        worst = f"{ratios.min():.2f} ({ratios.idxmin()})"
+        table.append((label, chosen.sum(), overall(pairs.loc[chosen, "ratio"]), worst))
+    return pd.DataFrame(table, columns=["Suite", "Runs", "0.1.0 over `guided`", "Worst problem"])
 
 
 def _by_case(columns: dict[str, pd.Series], sizes: bool = True) -> pd.DataFrame:
@@ -279,10 +273,4 @@ def _lsmop_targets(score: Scores) -> Iterator[Target]:
     yield _better("Scrambled LSMOP against NSGA-II", _scrambled(large), 1.5, "3×")
 
 
-TARGETS = {
-    "families": _families_targets,
-    "many_instances": _network_targets,
-    "small_suites": _suite_targets,
-    "large_suite": _lsmop_targets,
-    "timing": _timing_targets,
-}
+TARGETS = _families_targets, _network_targets, _suite_targets, _lsmop_targets, _timing_targets

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import asdict
 from functools import lru_cache, partial
 from pathlib import Path
@@ -9,7 +10,6 @@ from typing import Any
 
 import numpy as np
 from best_known import WORST, scaled_igd_plus, score, wide_score
-from controls import controlled
 from filelock import FileLock
 from learning import unaided
 from plan import BUDGETS, ZDT_DTLZ, History, Trial
@@ -127,13 +127,21 @@ def _until_unaided_score(trial: Trial) -> Callable[[Array, int], None]:
     return watch
 
 
+def _control(trial: Trial) -> AbstractContextManager[None]:
+    if not trial.without:
+        return nullcontext()
+    from controls import controlled  # Version 0.1.0 runs this file too, and lacks their imports.
+
+    return controlled(trial.without, partial(past_runs, trial.history))
+
+
 def run(trial: Trial) -> None:
     def write(path: Path) -> None:
         learn, history = model if trial.method == "guided" else past_runs, trial.history
         watch = _until_unaided_score(trial) if history and trial.batch == 1 else None
         found: dict[str, Any] = {"reached": unaided(trial).evaluations} if watch else {}
         try:
-            with controlled(trial.without, partial(past_runs, history)):
+            with _control(trial):
                 outcome = solve(trial, history and learn(history), watch)
             found |= {"F": outcome.F.tolist(), "cpu_seconds": outcome.cpu_seconds}
         except Reached as reached:

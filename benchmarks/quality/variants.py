@@ -51,7 +51,11 @@ class Folded(Problem):
 
 
 class Catalogued(Problem):
-    """Every fourth variable is a choice among six values, listed by size or at random."""
+    """Every fourth variable is a choice among six values, listed by size or at random.
+
+    The probes follow from the variables' names, so these differ by seed. Otherwise every run with
+    the listed order would share one set of probes, and its luck.
+    """
 
     def __init__(self, problem: Problem, shuffled: bool, seed: int) -> None:
         self._problem, columns = problem, np.arange(problem.n_var)
@@ -60,13 +64,11 @@ class Catalogued(Problem):
         if shuffled:
             self._values = np.random.default_rng(seed).permuted(self._values, axis=1)
         bounds = (tuple(bound[self._free].tolist()) for bound in (problem.xl, problem.xu))
+        last, integer = len(CHOICES) - 1, problem.vtype is int
         self.codec = Codec(
             (
-                *(
-                    Variable(f"c{i}", 0, len(CHOICES) - 1, choices=tuple(CHOICES))
-                    for i in self._chosen
-                ),
-                Variable("x", *bounds, size=len(self._free), integer=problem.vtype is int),
+                *(Variable(f"c{i}_{seed}", 0, last, choices=tuple(CHOICES)) for i in self._chosen),
+                Variable(f"x_{seed}", *bounds, size=len(self._free), integer=integer),
             ),
             tuple(Objective(f"f{i}") for i in range(problem.n_obj)),
             tuple(f"g{i}" for i in range(problem.n_ieq_constr)),

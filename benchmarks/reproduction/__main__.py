@@ -26,12 +26,12 @@ def run(preset: str, folder: Path, guided_only: bool, flags: list[str]) -> None:
         sys.exit(1)
 
 
-def completed(table: pd.DataFrame, path: Path) -> pd.DataFrame:
-    """The published table, with every cell that was measured anew."""
+def publish(name: str, table: pd.DataFrame) -> None:
+    """Replace the published table's cells with those that were measured."""
+    path = ROOT / "benchmarks" / "results" / f"reproduction_{name}.csv"
     keys = list(table.columns.intersection(["Table", *CASE]))
-    old, new = pd.read_csv(path, dtype=str).set_index(keys), table.set_index(keys)
-    old.update(new.mask(new == ""))
-    return old.reset_index()
+    new, old = table.set_index(keys), pd.read_csv(path, dtype=str).set_index(keys)
+    new.mask(new == "").fillna(old).to_csv(path)
 
 
 def main() -> None:
@@ -43,17 +43,15 @@ def main() -> None:
         help="Of the paper preset, run only `guided` and what the figure draws. Other cells stay.",
     )
     given, flags = parser.parse_known_args()
-    paper, families = folders = given.folder / "paper", given.folder / "families"
-    for folder in folders:
-        run(folder.name, folder, given.guided and folder == paper, flags)
-    if {"-n", "--dry-run"} & set(flags):
-        return
-    tables = paper_tables(pd.read_csv(paper / "results/scores.csv"))
-    tables["families"] = families_table(pd.read_csv(families / "results/scores.csv"))
-    for name, table in tables.items():
-        path = ROOT / "benchmarks" / "results" / f"reproduction_{name}.csv"
-        (completed(table, path) if given.guided else table).to_csv(path, index=False)
-    draw(paper, ROOT / "docs" / "reproduction.png")
+    paper, families = given.folder / "paper", given.folder / "families"
+    run("paper", paper, given.guided, flags)
+    if measuring := not {"-n", "--dry-run"} & set(flags):
+        for name, table in paper_tables(pd.read_csv(paper / "results/scores.csv")).items():
+            publish(name, table)
+        draw(paper, ROOT / "docs" / "reproduction.png")
+    run("families", families, False, flags)
+    if measuring:
+        publish("families", families_table(pd.read_csv(families / "results/scores.csv")))
 
 
 if __name__ == "__main__":

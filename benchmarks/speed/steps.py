@@ -14,6 +14,15 @@ Work = Callable[[], object]
 CALL_SECONDS = Path("call_seconds.txt")
 """Where a process leaves the time of its call, which is less than its own."""
 
+WATCHER = """
+import resource, subprocess, sys
+code = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+sys.exit(code)
+"""
+"""A process's peak memory starts at its parent's, so each step gets a small parent."""
+
 
 @dataclass(frozen=True)
 class Setup:
@@ -73,20 +82,17 @@ Step = Setup | Call | Job | Command
 
 def measure(arguments: list[str], folder: Path) -> tuple[float, int]:
     """Run Python on one thread. Return its CPU seconds, children included, and its peak MB."""
-    with (log := folder / "log.txt").open("w") as output:
-        process = subprocess.Popen(
-            [sys.executable, *arguments],
-            cwd=folder,
-            env=os.environ | {"OMP_NUM_THREADS": "1"},
-            stdout=subprocess.DEVNULL,
-            stderr=output,
-        )
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"python {' '.join(arguments)} failed:\n{log.read_text()}")
-    seconds = usage.ru_utime + usage.ru_stime
+    watcher = subprocess.run(
+        [sys.executable, "-S", "-c", WATCHER, sys.executable, *arguments],
+        cwd=folder,
+        env=os.environ | {"OMP_NUM_THREADS": "1"},
+        capture_output=True,
+        text=True,
+    )
+    if watcher.returncode:
+        sys.exit(f"python {' '.join(arguments)} failed:\n{watcher.stderr}")
+    seconds, peak = watcher.stdout.split()
     if (own := folder / CALL_SECONDS).exists():
-        seconds = float(own.read_text())
+        seconds = own.read_text()
         own.unlink()
-    return seconds, usage.ru_maxrss >> (20 if sys.platform == "darwin" else 10)
+    return float(seconds), int(peak) >> (20 if sys.platform == "darwin" else 10)
