@@ -34,8 +34,8 @@ def test_a_ratio_is_a_geometric_mean_against_the_better_peer_of_each_case(target
         return {"guided": 1.0, better: 3.0}.get(trial.method, 9.0)
 
     table = targets(igd_plus)
-    assert table.loc["Small, 200 in tens, against the release"].tolist() == ["2.00×", "yes"]
-    assert table.loc["Large, 800 in hundreds, against the release"].tolist() == ["1.00×", "**no**"]
+    assert table.loc["Small, 200 in tens, against 0.1.0"].tolist() == ["2.00×", "yes"]
+    assert table.loc["Large, 800 in hundreds, against 0.1.0"].tolist() == ["1.00×", "**no**"]
     assert table.loc["Both, against the better of trust region and NSGA-II", "`guided`"] == "3.00×"
 
 

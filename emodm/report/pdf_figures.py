@@ -30,6 +30,9 @@ LEGEND_CHARACTERS = 58
 MOST_SETS = 24
 """A page holds no more panels, and a legend no more lines. The first methods are drawn."""
 
+MOST_TICKS = 6
+"""So many labels such as 20,000 fit along a column."""
+
 MARKERS = "osD^Pv*X<>ph"
 """As many as there are colours, so that print in grey tells the methods apart too."""
 
@@ -167,15 +170,20 @@ def _parallel_axes(
 
 
 def _scale(axes: Any, which: str, title: str, values: Array) -> None:
-    """The same ticks as in the page."""
+    """The ticks of the page, or some of them."""
     axes.set(**{f"{which}label": title})
     if (plan := log_axis(title, values)).get("type") == "log":
         axes.set(**{f"{which}scale": "log"})
         axis, low, high = getattr(axes, f"{which}axis"), np.nanmin(values), np.nanmax(values)
-        axis.set_ticks(plan["tickvals"], plan["ticktext"])
-        axis.minorticks_off()
         margin = (high / low) ** 0.04
-        axes.set(**{f"{which}lim": (low / margin, high * margin)})
+        low, high = low / margin, high * margin
+        labelled = zip(plan["tickvals"], plan["ticktext"], strict=True)
+        ticks = [(tick, label) for tick, label in labelled if low <= tick <= high]
+        if which == "x":  # Labels that stand side by side must not touch.
+            ticks = ticks[:: ceil(len(ticks) / MOST_TICKS)]
+        axis.set_ticks(*zip(*ticks, strict=True))
+        axis.minorticks_off()
+        axes.set(**{f"{which}lim": (low, high)})
 
 
 def _legend(figure: Figure, lines: Sequence[Any], labels: Sequence[str]) -> None:
