@@ -30,15 +30,15 @@ def main(folder: Path) -> None:
         rows = ranking[ranking["experiment"] == experiment].sort_values(rank, kind="stable")
         return rows.groupby("problem")["method"].agg(list)
 
+    places = igd.rank(axis=1, method="min")["guided@800"]
+    places["overall"] = places.mean()
     by_topsis = order("ranking", "topsis_rank")
     outcome = pd.DataFrame(
         {
             "Paper's first": pd.Series(PAPERS_WINNERS),
             "Ours by TOPSIS": by_topsis.map(" > ".join),
             "Our first by VIKOR": order("ranking", "vikor_paper_rank").map(lambda names: names[0]),
-            "Place of `guided` among nine": order("beside-emodm", "topsis_rank").map(
-                lambda names: names.index("guided@800") + 1
-            ),
+            "Place of `guided` among nine, by IGD": places.map("{:.3g}".format),
         }
     )
     outcome.loc[[*igd.index, "overall"]].to_csv(

@@ -26,12 +26,15 @@ DRAWN = {"table1-wfg": (0, 1), "table1-lsmop": (0, 1), "table2": (0,)}
 def scaled_down(preset: str, *, guided_only: bool = False) -> dict[str, Any]:
     # JSON has no anchors, so the copy shares nothing between experiments.
     config: dict[str, Any] = json.loads(json.dumps(load_yaml(preset_file(preset))))
+    config["experiments"] = [e for e in config["experiments"] if not e["name"].endswith("-upward")]
     for experiment in list(config["experiments"]):
         if experiment["name"] == "table2":
             paper = experiment["methods"][0] | {"label": "paper/full"}
             config["experiments"].append(experiment | UNSHORTENED | {"methods": [paper]})
         if preset == "families":
             del experiment["test"]["instance"][1:]
+            # benchmarks/quality has the guided sampler on these families.
+            experiment["methods"] = [m for m in experiment["methods"] if _name(m) != "guided"]
         elif not experiment["name"].startswith("table1"):
             _shorten(experiment)
     if guided_only:
@@ -40,7 +43,7 @@ def scaled_down(preset: str, *, guided_only: bool = False) -> dict[str, Any]:
             methods = enumerate(experiment["methods"])
             experiment["methods"] = [m for i, m in methods if i in drawn or _name(m) == "guided"]
         config["experiments"] = [each for each in config["experiments"] if each["methods"]]
-    return config | {"seeds": SEEDS}
+    return config | {"seeds": SEEDS, "scored": "population"}
 
 
 def _name(method: str | dict[str, Any]) -> str:

@@ -52,8 +52,7 @@ def paper_tables(scores: pd.DataFrame) -> dict[str, pd.DataFrame]:
 def families_table(scores: pd.DataFrame) -> pd.DataFrame:
     means = _pivot(scores, "igd_plus_scaled")
     means["best peer"] = means.filter(regex="warm_|reduced_basis").min(axis=1)
-    methods = ["paper", "guided", "guided/no-model", "best peer", "nsga2@20000", "nsga2"]
-    return _text(means, [*methods, "diagonal"]).reset_index()
+    return _text(means, ["paper", "best peer", "nsga2@20000", "nsga2", "diagonal"]).reset_index()
 
 
 class Table:

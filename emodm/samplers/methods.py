@@ -102,7 +102,8 @@ class Method:
         sound = ~run.failed
         if self.name != "guided" or not sound.any():
             return run
-        means = noise_free(run.codec, run.designs[sound], run.objectives[sound])
+        X = np.asarray(run.designs[sound], dtype=float)
+        means = noise_free(run.codec, lambda part: X[part], run.objectives[sound])
         if means is None:
             return run
         estimates = np.full_like(run.objectives, np.nan)

@@ -75,8 +75,9 @@ class Findings:
     def estimates(self) -> Array | None:
         """The objectives without their noise, with the declared signs, if noise is evident."""
         rows = np.flatnonzero(self.succeeded & self.learnable)
-        X = self.X if len(rows) == len(self.ids) else self.X[rows]
-        if not len(rows) or (means := noise_free(self.spec.codec, X, self.F[rows])) is None:
+        ids, codec = self.ids[rows], self.spec.codec
+        means = noise_free(codec, lambda part: self.journal.designs(ids[part]), self.F[rows])
+        if means is None:
             return None
         F = self.F.copy()
         F[rows] = means

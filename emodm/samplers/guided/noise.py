@@ -4,6 +4,8 @@ Only a replicate can. So where the residuals look like noise, the sampler spends
 a design's twin, and noise is evident if the two disagree. This module does not load torch.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 
 from emodm.arrays import Array, Indices, Mask
@@ -21,6 +23,9 @@ DISAGREEMENT = 0.02
 
 FEWEST_ROWS = 20
 """With fewer, a process cannot tell a residual from the signal."""
+
+SEARCHED_FOR_TWINS = 2000
+"""Noise that has not shown in so many results does not matter."""
 
 SCALE_ROWS = 100
 """So many first results stand for the blind designs, which give the objectives a first scale."""
@@ -58,15 +63,16 @@ def evident(differences: Array, residuals: Array, span: Array) -> Mask:
     return np.asarray(suspected(residuals, span) & (differences > DISAGREEMENT * typical))
 
 
-def noise_free(codec: Codec, X: Array, F: Array) -> Array | None:
+def noise_free(codec: Codec, designs: Callable[[slice], Array], F: Array) -> Array | None:
     """Estimates of the minimised objectives of successful designs, or None if no noise is evident.
 
-    An objective without evident noise keeps its values.
+    An objective without evident noise keeps its values. `designs` reads some rows of X: a large
+    study's are all read only if twins disagree.
     """
     if len(F) < FEWEST_ROWS:
         return None
-    U = codec.encode(np.asarray(X, dtype=float))
-    if (differences := disagreement(U, F)) is None:
+    first = slice(SEARCHED_FOR_TWINS)
+    if (differences := disagreement(codec.encode(designs(first)), F[first])) is None:
         return None
     Y = np.column_stack([F, np.zeros(len(F))])
     normalise = Normalisation.around(Y, Y[:SCALE_ROWS])
@@ -74,6 +80,6 @@ def noise_free(codec: Codec, X: Array, F: Array) -> Array | None:
         return None  # No residuals could make it evident, so no process is fitted.
     from emodm.samplers.guided.estimates import denoised
 
-    estimates = denoised(codec, U, Y, normalise)
+    estimates = denoised(codec, codec.encode(designs(slice(None))), Y, normalise)
     noisy = evident(differences, F - estimates, normalise.span)
     return np.where(noisy, estimates, F) if noisy.any() else None

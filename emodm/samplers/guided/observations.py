@@ -8,6 +8,7 @@ import numpy as np
 from emodm.arrays import Array, Mask
 from emodm.runs.fronts import succeeded
 from emodm.samplers.guided import noise
+from emodm.samplers.guided.noise import SEARCHED_FOR_TWINS
 from emodm.space.codec import Codec
 
 RESOLUTION = 1e-7
@@ -18,9 +19,6 @@ TYPED = 1e-5
 
 MOST_PENDING = 1000
 """The latest so many pending designs count as if they had turned out as predicted."""
-
-SEARCHED_FOR_TWINS = 2000
-"""Noise that has not shown in so many results does not matter."""
 
 
 class Observations:

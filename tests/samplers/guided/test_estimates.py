@@ -32,7 +32,8 @@ def test_only_the_noisy_objective_is_estimated_and_nearer_to_the_truth(bowls):
     problem = bowls(spoil=lambda X, F: F + [0.03, 0] * rng.normal(size=F.shape))
     run = emodm.minimize(problem, evaluations=100, batch=25)
     X, F = np.asarray(run.designs), run.objectives
-    errors = np.abs([noise_free(run.codec, X, F) - problem.truth(X), F - problem.truth(X)])
+    estimates = noise_free(run.codec, lambda part: X[part], F)
+    errors = np.abs([estimates - problem.truth(X), F - problem.truth(X)])
     assert errors[0, :, 0].mean() < 0.6 * errors[1, :, 0].mean()
     assert errors[0, :, 1].max() < 1e-6
 
@@ -40,4 +41,4 @@ def test_only_the_noisy_objective_is_estimated_and_nearer_to_the_truth(bowls):
 def test_a_rough_but_repeatable_problem_is_not_taken_for_noisy(bowls):
     problem = bowls(d=8, spoil=lambda X, F: F + 0.02 * np.sin(25 * np.square(X).sum(1))[:, None])
     run = emodm.minimize(problem, evaluations=160, batch=20)
-    assert noise_free(run.codec, np.asarray(run.designs), run.objectives) is None
+    assert noise_free(run.codec, lambda part: run.designs[part], run.objectives) is None
